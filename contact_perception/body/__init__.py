@@ -1,0 +1,1 @@
+"""Body meshes and their parts."""

@@ -1,0 +1,38 @@
+"""A body model's rest mesh and its division into parts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from contact_perception.body.parts import PARTS
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    name: str
+    vertices: np.ndarray  # (V, 3) float32 metres; x to the body's left, y backwards, z up
+    faces: np.ndarray  # (F, 3) int32, counter-clockwise from outside
+    parts: np.ndarray  # (V,) uint8 HOT part id, 1 to 17
+
+    @cached_property
+    def by_part(self) -> np.ndarray:
+        """Vertex indices, ordered by part."""
+        return np.argsort(self.parts, kind="stable")
+
+    @cached_property
+    def part_sizes(self) -> np.ndarray:
+        return np.bincount(self.parts, minlength=len(PARTS) + 1)[1:]
+
+    @cached_property
+    def part_starts(self) -> np.ndarray:
+        """Where each part begins in `by_part`."""
+        return np.cumsum(self.part_sizes) - self.part_sizes
+
+    @cached_property
+    def normals(self) -> np.ndarray:
+        """Unit normals (V, 3) of the vertices."""
+        a, b, c = self.vertices[self.faces].transpose(1, 0, 2)
+        normals = np.zeros_like(self.vertices)
+        np.add.at(normals, self.faces, np.cross(b - a, c - a)[:, None])
+        return normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)

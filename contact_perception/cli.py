@@ -1,0 +1,59 @@
+"""`contact-perception`. A command's module is imported when it runs, so that `--help` is instant."""
+
+import argparse
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from contact_perception import __version__
+from contact_perception.arguments import dispatch, positive
+
+MODEL_OPTIONS = {
+    "model": ("onboard", "the model to run (default: onboard)"),
+    "weights": ("", "a folder from `contact-train export` (default: the shipped weights)"),
+    "device": ("auto", "auto, cpu, cuda or cuda:N"),
+    "backend": ("auto", "auto, openvino or torch"),
+}
+
+
+def model_options(arguments: argparse.Namespace) -> dict[str, str]:
+    return {name: getattr(arguments, name) for name in MODEL_OPTIONS}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="contact-perception", description="Where people touch the world, and what they touch."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, model: bool = True) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary)
+        module = f"contact_perception.commands.{name.replace('-', '_')}"
+        own.set_defaults(run=lambda arguments: import_module(module).run(arguments))
+        for option, (default, meaning) in MODEL_OPTIONS.items() if model else ():
+            own.add_argument(f"--{option}", default=default, help=meaning)
+        return own
+
+    demo = command("demo", "start a camera and the real node on this host, and show what arrives")
+    demo.add_argument(
+        "input", nargs="?", metavar="INPUT", help="photo, folder, video or webcam number"
+    )
+    demo.add_argument("--out", type=Path, metavar="DIR", help="default: a new demo-output folder")
+    demo.add_argument("--frames", type=positive, metavar="N", help="stop after N results")
+
+    predict = command("predict", "run on pictures, folders and videos, without ROS")
+    predict.add_argument("inputs", nargs="+", type=Path, metavar="INPUT")
+    predict.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="a new or empty folder"
+    )
+    predict.add_argument(
+        "--no-pictures", dest="pictures", action="store_false", help="draw nothing"
+    )
+
+    command("prefetch", "download and prepare the model, for a robot that will be offline")
+    check = command(
+        "check-gpu", "test and time the CUDA path, without ROS or a download", model=False
+    )
+    check.add_argument("--device", default="cuda", help="cuda or cuda:N")
+    return dispatch(parser, argv)

@@ -1,0 +1,1 @@
+"""The commands of `contact-perception`, one a module."""

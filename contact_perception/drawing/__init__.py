@@ -1,0 +1,1 @@
+"""Pictures for people, as (height, width, 3) uint8 RGB."""

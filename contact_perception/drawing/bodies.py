@@ -1,0 +1,71 @@
+"""Each person's body, coloured by what it touches."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from contact_perception.body.mesh import Body
+from contact_perception.drawing.style import COLOURS, write_lines
+from contact_perception.result import NO_OBJECT, Person
+
+HEIGHT, VIEW_WIDTH = 240, 150
+SKIN, BACKDROP = (205, 205, 205), 250
+# Name, turn about the vertical and tilt, in degrees. From below one sees soles, seat and palms.
+VIEWS = (("front", 0, 0), ("back", 180, 0), ("below", 0, -65))
+OBJECT_COLOURS = COLOURS[[9, 1, 6, 10, 15, 14, 17, 2, 3, 12, 11, 5, 8, 13, 16, 4, 7]]
+
+
+class BodyPainter:
+    """Rasterises the rest mesh once, so that a person costs one table look-up a pixel."""
+
+    def __init__(self, body: Body, objects: Sequence[str]) -> None:
+        self._objects = objects
+        views = [_rasterize(body, turn, tilt) for _, turn, tilt in VIEWS]
+        self._vertex, self._light = (np.hstack(maps) for maps in zip(*views, strict=True))
+
+    def draw(self, person: Person) -> np.ndarray:
+        touched = [index for index in np.unique(person.vertex_object) if index != NO_OBJECT]
+        palette = np.full((NO_OBJECT + 1, 3), SKIN, np.uint8)
+        palette[touched] = np.resize(OBJECT_COLOURS, (len(touched), 3))
+        colours = palette[person.vertex_object].take(self._vertex, axis=0)
+        picture = cv2.multiply(colours, cv2.merge([self._light] * 3), scale=1 / 255)
+        picture[self._vertex < 0] = BACKDROP
+        for number, (name, _, _) in enumerate(VIEWS):
+            write_lines(picture, (number * VIEW_WIDTH, 0), [(f"{person.id} {name}", None)])
+        legend = [(self._objects[index], palette[index]) for index in touched]
+        write_lines(picture, (2 * VIEW_WIDTH, HEIGHT - 15 * len(legend) - 1), legend)
+        return picture
+
+    def beside(self, overlay: np.ndarray, people: Sequence[Person]) -> np.ndarray:
+        """The overlay, at most 960 pixels a side, then columns of bodies."""
+        shrink = min(1, 960 / max(overlay.shape))
+        height, width = (max(1, round(side * shrink)) for side in overlay.shape[:2])
+        rows, panel = max(2, round(height / HEIGHT)), VIEW_WIDTH * len(VIEWS)
+        columns = max(1, -(-len(people) // rows))
+        sheet = np.full(
+            (max(height, rows * HEIGHT), width + columns * panel, 3), BACKDROP, np.uint8
+        )
+        sheet[:height, :width] = cv2.resize(overlay, (width, height), interpolation=cv2.INTER_AREA)
+        for number, person in enumerate(people):
+            top, left = number % rows * HEIGHT, width + number // rows * panel
+            sheet[top : top + HEIGHT, left : left + panel] = self.draw(person)
+        return sheet
+
+
+def _rasterize(body: Body, turn: float, tilt: float) -> tuple[np.ndarray, np.ndarray]:
+    """The vertex that each pixel shows (-1 for none) and how brightly it is lit."""
+    about_z, about_x = (cv2.Rodrigues(np.radians(v))[0] for v in ([0.0, 0, turn], [tilt, 0.0, 0]))
+    rotation = about_x @ about_z
+    points, facing = body.vertices @ rotation.T, -(body.normals @ rotation.T)[:, 1]
+    flat = points[:, [0, 2]] * [1, -1]
+    low, high = flat.min(0), flat.max(0)
+    size = np.array([VIEW_WIDTH, HEIGHT])
+    pixels = ((flat - (low + high) / 2) * (0.94 * size / (high - low)).min() + size / 2).astype(
+        np.int32
+    )
+    faces = body.faces[facing[body.faces].max(1) > 0]
+    vertex = np.full((HEIGHT, VIEW_WIDTH), -1, np.int32)
+    for face in faces[np.argsort(-points[faces, 1].mean(1))]:  # far to near
+        cv2.fillConvexPoly(vertex, pixels[face], [int(face[0])])
+    return vertex, (255 * (0.6 + 0.4 * facing[vertex].clip(0))).astype(np.uint8)

@@ -1,0 +1,36 @@
+"""Where cached files live, and how files are written whole or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from contact_perception.errors import InputError
+
+
+def cache_folder(name: str) -> Path:
+    root = os.environ.get("CONTACT_PERCEPTION_CACHE") or user_cache_path("contact_perception")
+    folder = Path(root) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, to be made a file or a folder, that becomes `path` on success."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+        draft = Path(scratch) / path.name
+        yield draft
+        draft.replace(path)
+
+
+def require_unused(folder: Path) -> None:
+    """Refuse an output folder that already holds something."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder} already exists and is not an empty folder: choose another --out"
+        )

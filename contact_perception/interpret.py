@@ -1,0 +1,75 @@
+"""From a model's sightings to a result: vertices decide the parts, and parts the mask."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from contact_perception.body.mesh import Body
+from contact_perception.body.parts import PART_ID, PARTS
+from contact_perception.canvas import Canvas
+from contact_perception.models.sighting import Sighting, Thresholds
+from contact_perception.result import NO_OBJECT, Contact, ContactResult, Person
+
+
+def interpret(
+    sightings: Sequence[Sighting],
+    size: tuple[int, int],
+    body: Body,
+    objects: Sequence[str],
+    thresholds: Thresholds,
+) -> ContactResult:
+    """`size` is the frame's width and height. People are numbered from 1, in the given order."""
+    canvas = Canvas(*size)
+    people = [
+        _person(number, sighting, canvas, body, objects, thresholds)
+        for number, sighting in enumerate(sightings, start=1)
+    ]
+    return ContactResult(*size, people, canvas.regions(), canvas.labels)
+
+
+def _person(
+    number: int,
+    sighting: Sighting,
+    canvas: Canvas,
+    body: Body,
+    objects: Sequence[str],
+    thresholds: Thresholds,
+) -> Person:
+    in_view = sighting.in_view >= thresholds.in_view
+    probability = sighting.vertex_probability * np.r_[False, in_view][body.parts]
+    by_part = probability[body.by_part]
+    part_probability = np.maximum.reduceat(by_part, body.part_starts)
+    vertex_object = np.where(probability >= thresholds.contact, sighting.vertex_object, NO_OBJECT)
+
+    contacts = []
+    for index in np.flatnonzero(part_probability >= thresholds.contact):
+        part = PARTS[index]
+        named = vertex_object[body.parts == PART_ID[part]]
+        thing = objects[np.bincount(named[named != NO_OBJECT]).argmax()]
+        point = canvas.paint(number, part, sighting.where[index], sighting.region)
+        contacts.append(Contact(part, float(part_probability[index]), thing, point))
+
+    left, top, right, bottom = (sighting.box * np.tile(canvas.frame_size, 2)).tolist()
+    return Person(
+        id=number,
+        box=(left, top, right - left, bottom - top),
+        score=sighting.score,
+        outline=_outline(sighting, canvas.frame_size),
+        contacts=contacts,
+        unknown=[part for part, seen in zip(PARTS, in_view, strict=True) if not seen],
+        part_probability=part_probability,
+        vertex_probability=probability,
+        vertex_object=vertex_object.astype(np.uint8),
+    )
+
+
+def _outline(sighting: Sighting, frame_size: np.ndarray) -> np.ndarray:
+    inside = (cv2.resize(sighting.outline, None, fx=4, fy=4) > 0.5).astype(np.uint8)
+    rings, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if not rings:
+        return np.zeros((0, 2), np.float32)
+    ring = cv2.approxPolyDP(max(rings, key=cv2.contourArea), 0.8, closed=True)[:, 0]
+    corner, extent = sighting.region[:2], sighting.region[2:] - sighting.region[:2]
+    fractions = (corner + (ring + 0.5) / inside.shape[::-1] * extent).clip(0, 1)
+    return (fractions * frame_size).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Networks, their checkpoints and the back ends that run them."""

@@ -1,0 +1,57 @@
+"""Choose where and how a model runs."""
+
+import ctypes
+import platform
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from contact_perception.errors import InputError
+
+BACKENDS = ("auto", "openvino", "torch")
+
+
+@dataclass(frozen=True)
+class Backend:
+    device: str
+    engine: Literal["openvino", "torch"]
+
+    @property
+    def precision(self) -> str:
+        if self.engine == "openvino":
+            return "int8"
+        return "float32" if self.device == "cpu" else "float16"
+
+    def __str__(self) -> str:
+        return f"{self.engine} {self.precision}"
+
+
+def choose_backend(device: str = "auto", engine: str = "auto") -> Backend:
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise InputError(f"unknown device {device!r}: use auto, cpu, cuda or cuda:N")
+    if engine not in BACKENDS:
+        raise InputError(f"unknown back end {engine!r}: use one of {', '.join(BACKENDS)}")
+    if device == "auto":
+        device = "cuda" if engine != "openvino" and cuda_devices() else "cpu"
+    if device == "cpu":
+        x86 = platform.machine().lower() in {"x86_64", "amd64"}
+        tuned = engine == "openvino" or (engine == "auto" and x86)
+        return Backend(device, "openvino" if tuned else "torch")
+    if engine == "openvino":
+        raise InputError("the openvino back end runs on the CPU only")
+    if int(device.partition(":")[2] or 0) >= (count := cuda_devices()):
+        raise InputError(
+            f"{device} was asked for, but PyTorch sees {count} CUDA devices. Install NVIDIA's "
+            "driver and a CUDA build of torch, or use the device cpu."
+        )
+    return Backend(device, "torch")
+
+
+def cuda_devices() -> int:
+    try:
+        ctypes.CDLL("libcuda.so.1")  # without a driver, spare the seconds that torch takes to load
+    except OSError:
+        return 0
+    import torch
+
+    return torch.cuda.device_count()

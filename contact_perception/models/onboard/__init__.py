@@ -1,0 +1,1 @@
+"""The default model: DecoDINO's and PIHOT's heads on one small encoder, for every person."""

@@ -1,0 +1,24 @@
+"""Fit a picture to the encoder; training and serving share this path."""
+
+import math
+
+import cv2
+import numpy as np
+
+PATCH = 14
+# Rows and columns of patches: about the same work for every shape of picture.
+GRIDS = ((18, 32), (20, 28), (24, 24), (28, 20), (32, 18))
+
+
+def nearest_grid(height: float, width: float) -> tuple[int, int]:
+    return min(GRIDS, key=lambda grid: abs(math.log(grid[0] * width / (grid[1] * height))))
+
+
+def fit_to_grid(rgb: np.ndarray) -> np.ndarray:
+    """Stretch a picture to the grid nearest its shape, so that no patch is spent on padding."""
+    rows, columns = nearest_grid(*rgb.shape[:2])
+    height, width = rows * PATCH, columns * PATCH
+    # Halving averages every pixel, and is several times faster than INTER_AREA at other ratios.
+    while rgb.shape[0] >= 2 * height and rgb.shape[1] >= 2 * width:
+        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
+    return cv2.resize(rgb, (width, height))

@@ -1,0 +1,15 @@
+"""Run a module with PyTorch as a function of arrays."""
+
+import numpy as np
+import torch
+from torch import nn
+
+
+class TorchStage:
+    def __init__(self, module: nn.Module, device: torch.device | str, precision: str) -> None:
+        self._module, self._device = module.to(device, getattr(torch, precision)).eval(), device
+
+    @torch.inference_mode()
+    def __call__(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
+        outputs = self._module(*(torch.tensor(array, device=self._device) for array in inputs))
+        return tuple(output.cpu().numpy() for output in outputs)

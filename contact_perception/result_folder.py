@@ -1,0 +1,95 @@
+"""Writes results as files: the format that docs/command-line.md describes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from contact_perception.body.parts import PARTS
+from contact_perception.drawing.bodies import BodyPainter
+from contact_perception.drawing.overlay import draw_overlay
+from contact_perception.models.checkpoint import Checkpoint
+from contact_perception.result import ContactResult, Person
+from contact_perception.sources.frames import Frame
+
+FORMAT_VERSION = 1
+
+
+def write_picture(path: Path, pixels: np.ndarray) -> None:
+    """RGB, or one channel. Unlike `cv2.imwrite`, a failure raises."""
+    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, ordered)[1].tobytes())
+
+
+class ResultFolder:
+    """A frame's line is written after its files, so a stopped run leaves only whole results."""
+
+    def __init__(self, folder: Path, checkpoint: Checkpoint, *, pictures: bool) -> None:
+        self._folder, self._body, self._count = folder, checkpoint.body, 0
+        self._painter = BodyPainter(checkpoint.body, checkpoint.objects) if pictures else None
+        (folder / "vertices").mkdir(parents=True)
+        (folder / "results.jsonl").touch(exist_ok=False)
+        info = {
+            "format_version": FORMAT_VERSION,
+            "model": checkpoint.model,
+            "weights_sha256": checkpoint.digest,
+            "body": self._body.name,
+            "parts": PARTS,
+            "objects": checkpoint.objects,
+        }
+        (folder / "info.json").write_text(json.dumps(info, indent=1) + "\n")
+        body = self._body
+        np.savez(folder / "body.npz", vertices=body.vertices, faces=body.faces, parts=body.parts)
+
+    def write(self, frame: Frame, result: ContactResult) -> None:
+        # Numbered, because two sources can share a name.
+        name = f"{self._count:06d}_{Path(frame.source).stem[:50]}"
+        self._count += 1
+        files = {"mask": f"masks/{name}.png", "vertices": f"vertices/{name}.npz"}
+        write_picture(self._folder / files["mask"], result.mask)
+        people, shape = result.people, (len(result.people), len(self._body.parts))
+        np.savez(
+            self._folder / files["vertices"],
+            id=np.array([person.id for person in people], np.uint32),
+            probability=np.array([p.vertex_probability for p in people], np.float16).reshape(shape),
+            object=np.array([p.vertex_object for p in people], np.uint8).reshape(shape),
+        )
+        if self._painter:
+            files["picture"] = f"pictures/{name}.jpg"
+            sheet = self._painter.beside(draw_overlay(frame.rgb, result), people)
+            write_picture(self._folder / files["picture"], sheet)
+        line = {
+            "source": frame.source,
+            "frame": frame.index,
+            "width": result.width,
+            "height": result.height,
+            "people": [_describe(person) for person in people],
+            **files,
+        }
+        with (self._folder / "results.jsonl").open("a") as lines:
+            lines.write(json.dumps(line) + "\n")
+
+
+def _describe(person: Person) -> dict[str, Any]:
+    def pixels(values: Any) -> Any:
+        return np.asarray(values, float).round(1).tolist()
+
+    return {
+        "id": person.id,
+        "box": pixels(person.box),
+        "score": round(person.score, 3),
+        "parts": [
+            {
+                "part": contact.part,
+                "probability": round(contact.probability, 3),
+                "object": contact.object,
+                "point": pixels(contact.point),
+            }
+            for contact in person.contacts
+        ],
+        "unknown": person.unknown,
+        "outline": pixels(person.outline),
+    }

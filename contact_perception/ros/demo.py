@@ -1,0 +1,79 @@
+"""Listens to the two nodes as any subscriber would."""
+
+import time
+from pathlib import Path
+
+import rclpy
+from contact_msgs.msg import ModelInfo, SemanticContactArray, VertexContact
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import Image
+
+from contact_perception.errors import InputError
+from contact_perception.result_folder import write_picture
+from contact_perception.ros.outputs import TOPICS
+from contact_perception.ros.processes import node_process
+from contact_perception.sources.ros_image import decode_message
+
+PATIENCE = 30.0  # seconds to wait for a result once the camera has sent everything
+
+
+class Listener(Node):
+    def __init__(self, out: Path) -> None:
+        super().__init__("demo")
+        self.pictures, self.heard, self._out = 0, time.monotonic(), out
+        handlers = {
+            "info": self._info,
+            "semantics": self._semantics,
+            "vertices": lambda m: print(f"vertices: {[_touching(p) for p in m.people]} in contact"),
+            "hot_mask": lambda m: print(f"hot_mask: {len(m.regions)} regions"),
+            "overlay": self._overlay,
+        }
+        for name, handler in handlers.items():
+            kind, qos = TOPICS[name]
+            self.create_subscription(kind, f"human_contact/{name}", handler, qos)
+
+    def _info(self, info: ModelInfo) -> None:
+        print(
+            f"info: {info.model} on {info.device}, {info.backend}; {info.vertex_count} {info.body} vertices"
+        )
+
+    def _semantics(self, message: SemanticContactArray) -> None:
+        print(f"semantics: {len(message.people)} people")
+        for person in message.people:
+            parts = [f"{c.part} on {c.object} ({c.probability:.2f})" for c in person.parts]
+            print(f"  person {person.id}: {', '.join(parts) or 'no contact'}")
+
+    def _overlay(self, image: Image) -> None:
+        write_picture(self._out / f"{self.pictures:06d}.jpg", decode_message(image))
+        self.pictures, self.heard = self.pictures + 1, time.monotonic()
+
+
+def _touching(person: VertexContact) -> int:
+    return len(person.object) - person.object.count(person.NO_OBJECT)
+
+
+def show(source: str, options: dict[str, str], frames: int | None, out: Path) -> None:
+    """Until the source ends, or `frames` results have come."""
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    listener = Listener(out)
+    with (
+        node_process("contact_node", options) as node,
+        node_process("camera_node", {"source": source, "loop": False}) as camera,
+    ):
+        while listener.pictures != frames:
+            rclpy.spin_once(listener, timeout_sec=0.1)
+            if node.poll() is not None or camera.poll() not in (None, 0, 1):
+                raise InputError("a node stopped, for the reason above")
+            if camera.poll() is None:
+                listener.heard = time.monotonic()
+            elif time.monotonic() - listener.heard > (1 if listener.pictures else PATIENCE):
+                break
+        unread = camera.poll() == 1
+    rclpy.shutdown()
+    if not listener.pictures:
+        raise InputError("no result arrived; a firewall on localhost can cause that")
+    if unread:
+        raise InputError(
+            f"part of {source} could not be read; the pictures of the rest are in {out}"
+        )

@@ -1,0 +1,1 @@
+"""Pictures, videos, cameras and ROS image buffers, as frames."""

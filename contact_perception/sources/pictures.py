@@ -1,0 +1,41 @@
+"""Decode picture files and compressed frames to (height, width, 3) uint8 RGB."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from contact_perception.errors import InputError
+
+MOST_PIXELS = 8192 * 8192
+FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "PPM")
+
+
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MOST_PIXELS:
+        raise InputError(f"{width}x{height} is outside the limits of 1 to {MOST_PIXELS:,} pixels")
+
+
+def decode_picture(data: bytes | memoryview) -> np.ndarray:
+    """Upright by its EXIF tag. Pillow knows the size before decoding, and refuses a cut-off file."""
+    try:
+        image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
+        check_size(*image.size)
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    except Image.UnidentifiedImageError as error:
+        raise InputError(f"not a picture in one of the formats {', '.join(FORMATS)}") from error
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"cannot decode the picture: {error}") from error
+
+
+def read_picture(path: str | Path) -> np.ndarray:
+    try:
+        return decode_picture(Path(path).read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error

@@ -1,0 +1,1 @@
+"""Offline training for contact_perception."""

@@ -1,0 +1,55 @@
+"""`contact-train`. Commands import what they need, so that `--help` is instant."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from contact_perception.arguments import dispatch, positive
+
+
+def _fit(arguments: argparse.Namespace) -> None:
+    from contact_training import run
+    from contact_training.config import load_config
+
+    config = load_config(arguments.config, arguments.set)
+    run.fit(config, arguments.data, arguments.out, arguments.max_steps)
+
+
+def _test(arguments: argparse.Namespace) -> None:
+    from contact_training import run
+
+    print(json.dumps(run.score(arguments.folder, arguments.data), indent=1))
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from contact_training import run
+
+    run.export(arguments.folder, arguments.out)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="contact-train", description="Train contact models.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    fit = commands.add_parser("fit", help="train; the same command resumes a stopped run")
+    fit.add_argument("config", help="a YAML file, or a shipped name such as onboard")
+    fit.add_argument("--data", type=Path, required=True, metavar="DIR")
+    fit.add_argument("--out", type=Path, required=True, metavar="RUN")
+    fit.add_argument("--max-steps", type=positive, metavar="N")
+    fit.add_argument(
+        "--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE",
+        help="change the config, as in recipe.batch_size=4",
+    )  # fmt: skip
+    fit.set_defaults(run=_fit)
+
+    test = commands.add_parser("test", help="score a run, and write RUN/metrics.json")
+    test.add_argument("folder", type=Path, metavar="RUN")
+    test.add_argument("--data", type=Path, required=True, metavar="DIR")
+    test.set_defaults(run=_test)
+
+    export = commands.add_parser("export", help="write a checkpoint for --weights and weights:=")
+    export.add_argument("folder", type=Path, metavar="RUN")
+    export.add_argument("--out", type=Path, required=True, metavar="DIR")
+    export.set_defaults(run=_export)
+    return dispatch(parser, argv)

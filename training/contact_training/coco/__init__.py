@@ -1,0 +1,1 @@
+"""COCO photos with part-level contact labels."""

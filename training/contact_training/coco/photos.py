@@ -1,0 +1,133 @@
+"""Read COCO's annotations and join the contact labels to their people."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from contact_perception import boxes
+from contact_perception.body.parts import PARTS
+from contact_perception.errors import InputError
+from contact_perception.evaluation.parts import Label
+from contact_perception.objects import OBJECTS
+
+SHIPPED_LABELS = Path(__file__).parent / "labels"
+POSTURES = (
+    "stand", "sit", "ride", "lie_back", "lie_front", "lie_side", "kneel", "air", "other", "unknown",
+)  # fmt: skip
+PHOTOS_PER_EMPTY_ONE = 9
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Human:
+    box: np.ndarray  # left, top, right, bottom in pixels
+    keypoints: np.ndarray  # (17, 2) in COCO's order; NaN where not annotated
+    outline: list[np.ndarray]  # polygons, each (n, 2)
+    label: Label | None = None
+
+
+@dataclass
+class Photo:
+    path: Path
+    width: int
+    height: int
+    humans: list[Human] = field(default_factory=list)
+    crowds: list[np.ndarray] = field(default_factory=list)
+    things: list[tuple[str, np.ndarray]] = field(default_factory=list)  # class and box
+
+
+def load_split(root: Path, split: str) -> list[Photo]:
+    """Read `train` or `val` from `SPLIT.json` beside `SPLIT/`, or from COCO's official files."""
+    own_labels = root / f"contact_{split}.jsonl"
+    label_file = own_labels if own_labels.exists() else SHIPPED_LABELS / own_labels.name
+    labels = _read_labels(label_file)
+    if (root / f"{split}.json").exists():
+        photos = _read_photos(_read_json(root / f"{split}.json"), root / split)
+    elif (root / "annotations").is_dir():
+        photos = _official_photos(root, split, set(labels))
+    else:
+        raise InputError(f"{root} holds neither {split}.json nor COCO's annotations/ folder")
+
+    for image_id, entries in labels.items():
+        if image_id not in photos:
+            raise InputError(f"{label_file} labels image {image_id}, which {root} does not list")
+        humans = photos[image_id].humans
+        annotated = np.array([human.box for human in humans]).reshape(-1, 4)
+        pairs = boxes.match(np.array([box for box, _ in entries]), annotated)
+        if len(pairs) < len(entries):
+            raise InputError(f"{label_file}: a label of image {image_id} overlaps no person's box")
+        for entry, human in pairs.items():
+            humans[human].label = entries[entry][1]
+    for photo in photos.values():
+        if not photo.path.is_file():
+            raise InputError(f"{photo.path} is missing")
+    return list(photos.values())
+
+
+def _read_json(path: Path) -> Json:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {error}") from error
+
+
+def _read_labels(path: Path) -> dict[int, list[tuple[np.ndarray, Label]]]:
+    labels = defaultdict(list)
+    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+            label = Label(row["posture"], dict(row["contact"]), frozenset(row["unknown"]))
+            box = boxes.from_xywh(np.array(row["bbox"], float).reshape(4))
+            labels[int(row["image_id"])].append((box, label))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path}:{number} is not a contact label: {error!r}") from error
+        strangers = {*label.contact, *label.unknown} - set(PARTS)
+        strangers |= set(label.contact.values()) - set(OBJECTS) | {label.posture} - set(POSTURES)
+        if strangers:
+            raise InputError(f"{path}:{number}: unknown part, object or posture {strangers}")
+    return labels
+
+
+def _read_photos(coco: Json, folder: Path) -> dict[int, Photo]:
+    names = {entry["id"]: entry["name"].replace(" ", "_") for entry in coco["categories"]}
+    photos = {
+        image["id"]: Photo(folder / image["file_name"], image["width"], image["height"])
+        for image in coco["images"]
+    }
+    for annotation in coco["annotations"]:
+        photo, name = photos[annotation["image_id"]], names[annotation["category_id"]]
+        box = boxes.from_xywh(np.array(annotation["bbox"], float))
+        photo.things.append((name if name in OBJECTS else "other", box))
+        if name == "person" and annotation.get("iscrowd"):
+            photo.crowds.append(box)
+        elif name == "person":
+            points = np.array(annotation.get("keypoints") or [0] * 51, float).reshape(17, 3)
+            outline = [np.reshape(ring, (-1, 2)) for ring in annotation.get("segmentation") or []]
+            keypoints = np.where(points[:, 2:] > 0, points[:, :2], np.nan)
+            photo.humans.append(Human(box, keypoints, outline))
+    return photos
+
+
+def _official_photos(root: Path, split: str, labelled: set[int]) -> dict[int, Photo]:
+    """The labelled photos, wherever COCO put them, and a share of photos with nobody in them."""
+    chosen: dict[int, Photo] = {}
+    empty: dict[int, Photo] = {}
+    for subset in ("train2017", "val2017"):
+        coco = _read_json(root / "annotations" / f"instances_{subset}.json")
+        poses = _read_json(root / "annotations" / f"person_keypoints_{subset}.json")
+        keypoints = {entry["id"]: entry["keypoints"] for entry in poses["annotations"]}
+        for annotation in coco["annotations"]:
+            annotation["keypoints"] = keypoints.get(annotation["id"])
+        for image_id, photo in _read_photos(coco, root / subset).items():
+            if image_id in labelled:
+                chosen[image_id] = photo
+            elif subset == f"{split}2017" and not photo.humans and not photo.crowds:
+                empty[image_id] = photo
+    return chosen | {i: empty[i] for i in sorted(empty)[: len(chosen) // PHOTOS_PER_EMPTY_ONE]}

@@ -1,0 +1,38 @@
+# The shipped weights: heads on a frozen DINOv2-small, from COCO photos with contact labels.
+model: onboard
+seed: 0
+epochs: 24
+
+trainer:  # any argument of lightning.Trainer
+  precision: bf16-mixed
+  gradient_clip_val: 5.0
+  val_check_interval: 500
+
+recipe:
+  encoder:
+    name: facebook/dinov2-small
+    revision: ed25f3a31f01632728cabb09d1542f84ab7b0056
+  network:
+    encoder_layers: [6, 9, 11, 12]
+    encoder_width: 384
+    width: 128
+    detector_blocks: 3
+    part_blocks: 2
+    dropout: 0.1
+  thresholds: {person: 0.4, contact: 0.4, in_view: 0.3}
+  views: 8  # cached augmentations of each photo, 0.9 MB apiece
+  batch_size: 8
+  learning_rate: 0.002
+  weight_decay: 0.1
+  loss_weights:
+    person: 0.5
+    box: 2.0
+    scene: 0.5
+    location: 1.0
+    outline: 1.0
+    mask: 1.0
+    touching: 4.0
+    in_view: 2.0
+    patch: 1.0
+    objects: 0.4
+    posture: 0.2

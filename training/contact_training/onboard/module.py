@@ -1,0 +1,88 @@
+"""The Lightning module that trains and scores the onboard model's heads."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from lightning import LightningModule
+from torch import Tensor, nn
+
+from contact_perception.body.mesh import Body
+from contact_perception.evaluation.parts import PartScores
+from contact_perception.interpret import interpret
+from contact_perception.models.onboard.decode import sight
+from contact_perception.models.onboard.network import OnboardHeads
+from contact_perception.models.onboard.stages import FrameStage, PeopleStage
+from contact_perception.models.torch_backend import TorchStage
+from contact_perception.objects import OBJECTS
+from contact_training.coco.photos import POSTURES, Photo
+from contact_training.onboard import losses
+from contact_training.onboard.samples import Sample
+from contact_training.onboard.settings import OnboardSettings
+from contact_training.optimizer import MuonAdamW
+
+WARM_UP_STEPS = 100
+
+
+class OnboardModule(LightningModule):
+    vertex_weight: Tensor
+
+    def __init__(self, settings: OnboardSettings, body: Body) -> None:
+        super().__init__()
+        self.settings, self.body = settings, body
+        self.heads = OnboardHeads(settings.network, body.part_sizes.tolist(), len(OBJECTS))
+        self.posture = nn.Linear(settings.network.width, len(POSTURES))
+        # Every part counts alike, however many vertices it has.
+        weight = np.repeat(1 / body.part_sizes, body.part_sizes).astype(np.float32)
+        self.register_buffer("vertex_weight", torch.tensor(weight), persistent=False)
+
+    def training_step(self, batch: Sample) -> Tensor:
+        frame = self.heads.frame(batch["tokens"])
+        terms = losses.detection_losses(frame, batch)
+        classes = self.heads.people.scene_classes(frame.streams)
+        terms["scene"] = losses.scene_loss(classes, batch["things"])
+        if len(batch["frame"]):
+            people = self.heads.people(frame.streams.index_select(0, batch["frame"]), batch["box"])
+            terms |= losses.people_losses(people, batch, self.vertex_weight)
+            terms["posture"] = losses.known_classes(self.posture(people.summary), batch["posture"])
+        self.log_dict({f"loss/{name}": term for name, term in terms.items()})
+        weights = self.settings.loss_weights
+        return torch.stack([weights[name] * term for name, term in terms.items()]).sum()
+
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
+        """Validation's stages take arrays from the host, as they do when served."""
+        return super().transfer_batch_to_device(batch, device, 0) if self.training else batch
+
+    def on_validation_epoch_start(self) -> None:
+        self._scores = PartScores()
+        frame = FrameStage(nn.Identity(), self.heads.frame)
+        people = PeopleStage(self.heads.people, self.body)
+        self._stages = [TorchStage(stage, self.device, "float32") for stage in (frame, people)]
+
+    def validation_step(self, batch: tuple[Tensor, list[Photo]]) -> None:
+        """Through the same steps as a served frame, from the encoder's tokens on."""
+        tokens, (photo,) = batch
+        frame_stage, people_stage = self._stages
+        thresholds = self.settings.thresholds
+        with torch.autocast(self.device.type, enabled=False):
+            frame = frame_stage(tokens.float().numpy())
+            sightings = sight(frame, people_stage, thresholds.person)
+        result = interpret(sightings, (photo.width, photo.height), self.body, OBJECTS, thresholds)
+        truth = np.array([human.box for human in photo.humans]).reshape(-1, 4)
+        self._scores.update(truth, [human.label for human in photo.humans], result.people)
+
+    def on_validation_epoch_end(self) -> None:
+        self.log_dict({f"val/{name}": value for name, value in self._scores.compute().items()})
+
+    def configure_optimizers(self) -> Any:
+        optimizer = MuonAdamW(self, self.settings.learning_rate, self.settings.weight_decay)
+        steps = self.trainer.max_steps
+
+        def rate(step: int) -> float:
+            """Warm up, hold, and fall to zero over the last 70%."""
+            return min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
+
+        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}

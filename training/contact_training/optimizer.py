@@ -1,0 +1,62 @@
+"""Muon (Jordan et al., 2024) for hidden weight matrices, AdamW for everything else.
+
+`torch.optim.Muon` takes neither convolutions nor the remaining parameters, and Lightning's
+automatic optimisation wants one optimiser.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+MOMENTUM = 0.95
+LEAST_SIDE = 64  # narrower matrices are inputs and outputs, which Muon does not suit
+
+
+def orthogonalize(matrices: Tensor) -> Tensor:
+    """Push the singular values of (n, rows, columns) towards 1, by Newton-Schulz iteration."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalize(matrices.mT).mT
+    x = (matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)).bfloat16().contiguous()
+    for _ in range(5):
+        gram = x @ x.mT
+        x = x.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+    return x
+
+
+class MuonAdamW(torch.optim.AdamW):
+    def __init__(self, network: nn.Module, lr: float, weight_decay: float) -> None:
+        hidden = {
+            layer.weight: None
+            for layer in network.modules()
+            if isinstance(layer, nn.Linear | nn.Conv2d)
+            and min(layer.weight.shape[:2]) >= LEAST_SIDE
+        }
+        rest = [p for p in network.parameters() if p not in hidden]
+        groups = [{"params": rest, "weight_decay": 0.0}, {"params": list(hidden)}]
+        super().__init__(groups, lr=lr, weight_decay=weight_decay, betas=(0.9, 0.98), foreach=True)
+
+    def step(self, closure: Any = None) -> Any:
+        loss = closure() if closure else None
+        with torch.no_grad():
+            self._step_hidden(self.param_groups[1])
+        super().step()
+        return loss
+
+    def _step_hidden(self, group: dict[str, Any]) -> None:
+        alike: dict[torch.Size, dict[Tensor, Tensor]] = defaultdict(dict)
+        for weight in group["params"]:
+            if weight.grad is not None:
+                state = self.state[weight]
+                if not state:
+                    state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
+                state["momentum"].lerp_(weight.grad, 1 - MOMENTUM)
+                alike[weight.shape][weight] = weight.grad.lerp(state["momentum"], MOMENTUM)
+                weight.grad = None  # so that AdamW passes it by
+        for shape, updates in alike.items():
+            steps = orthogonalize(torch.stack(list(updates.values())).flatten(2))
+            size = 0.2 * max(steps.shape[1:]) ** 0.5  # as large as AdamW's, to share its rate
+            for weight, step in zip(updates, steps, strict=True):
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.add_(step.reshape(shape), alpha=-group["lr"] * size)
