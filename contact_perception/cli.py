@@ -1,4 +1,4 @@
-"""`contact-perception`. A command's module is imported when it runs, so that `--help` is instant."""
+"""`contact-perception`. A command is imported when it runs, so that `--help` is instant."""
 
 import argparse
 from collections.abc import Sequence

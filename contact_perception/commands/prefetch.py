@@ -8,6 +8,5 @@ from contact_perception.pipeline import Pipeline
 
 def run(arguments: Namespace) -> None:
     pipeline = Pipeline(**model_options(arguments))
-    print(
-        f"Ready to run offline: {pipeline}. The encoder is in {pipeline.checkpoint.encoder.folder()}"
-    )
+    print(f"Ready to run offline: {pipeline}")
+    print(f"The encoder is in {pipeline.checkpoint.encoder.folder()}")

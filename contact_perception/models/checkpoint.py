@@ -19,7 +19,7 @@ from contact_perception.models.sighting import Thresholds
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parents[1] / "weights"
-REMEDY = "Give a folder written by `contact-train export`, or leave the weights unset for the shipped ones."
+REMEDY = "Give a folder from `contact-train export`, or no weights for the shipped ones."
 BODY_ARRAYS = ("vertices", "faces", "parts")
 
 

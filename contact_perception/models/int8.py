@@ -19,7 +19,7 @@ def linear_layers(network: nn.Module) -> dict[str, nn.Linear]:
 
 @torch.no_grad()
 def calibrate(network: nn.Module, batches: Iterable[Tensor]) -> Tensor:
-    """Low and high of every input channel (2, channels), layer after layer, averaged over batches."""
+    """Mean low and high of every input channel (2, channels), layer after layer."""
     layers = linear_layers(network).values()
     seen: dict[nn.Module, list[Tensor]] = {layer: [] for layer in layers}
 

@@ -7,7 +7,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from contact_perception.cli import MODEL_OPTIONS
-from contact_perception.errors import InputError
+from contact_perception.errors import InputError, describe
 from contact_perception.pipeline import Pipeline
 from contact_perception.ros import messages
 from contact_perception.ros.outputs import Outputs
@@ -86,7 +86,7 @@ class ContactNode(LifecycleNode):
         self._stream = None
 
     def _fail(self, error: Exception) -> TransitionCallbackReturn:
-        self._failure = str(error) if isinstance(error, InputError) else repr(error)
+        self._failure = describe(error)
         self.get_logger().error(self._failure)
         return TransitionCallbackReturn.FAILURE
 

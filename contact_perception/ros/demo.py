@@ -34,9 +34,8 @@ class Listener(Node):
             self.create_subscription(kind, f"human_contact/{name}", handler, qos)
 
     def _info(self, info: ModelInfo) -> None:
-        print(
-            f"info: {info.model} on {info.device}, {info.backend}; {info.vertex_count} {info.body} vertices"
-        )
+        body = f"{info.vertex_count} {info.body} vertices"
+        print(f"info: {info.model} on {info.device}, {info.backend}; {body}")
 
     def _semantics(self, message: SemanticContactArray) -> None:
         print(f"semantics: {len(message.people)} people")

@@ -10,6 +10,7 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
 from contact_perception.drawing.overlay import draw_overlay
+from contact_perception.errors import describe
 from contact_perception.newest import NewestWorker
 from contact_perception.pipeline import Pipeline
 from contact_perception.result import ContactResult
@@ -78,7 +79,7 @@ class Stream:
             publish("hot_mask", messages.hot_mask, header, result)
         except Exception as error:  # whatever it was, it costs this frame and not the node
             self._failed += 1
-            self._failure = f"{name} on {self.link.topic}: {error or repr(error)}"
+            self._failure = f"{name} on {self.link.topic}: {describe(error)}"
             self._log.error(self._failure, throttle_duration_sec=5)
             return
         self._processed += 1

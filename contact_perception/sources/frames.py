@@ -14,19 +14,9 @@ from contact_perception.sources.pictures import check_size, read_picture
 
 # HEIC and AVIF cannot be read; they are listed so that a folder's photos are not silently left out.
 PICTURES = {
-    ".jpg",
-    ".jpeg",
-    ".jfif",
-    ".png",
-    ".bmp",
-    ".webp",
-    ".tif",
-    ".tiff",
-    ".ppm",
-    ".pgm",
-    ".heic",
-    ".avif",
-}
+    ".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm",
+    ".heic", ".avif",
+}  # fmt: skip
 VIDEOS = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".gif"}
 
 

@@ -18,7 +18,7 @@ def check_size(width: int, height: int) -> None:
 
 
 def decode_picture(data: bytes | memoryview) -> np.ndarray:
-    """Upright by its EXIF tag. Pillow knows the size before decoding, and refuses a cut-off file."""
+    """Upright by its EXIF tag. Pillow knows the size before decoding, and refuses cut-off files."""
     try:
         image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
         check_size(*image.size)

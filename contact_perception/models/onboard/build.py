@@ -30,9 +30,8 @@ def build_stages(
         raise InputError(f"the weights do not fit the onboard model: {error}\n{REMEDY}") from error
     logging.disable_progress_bar()
     encoder = encoder or Encoder.from_folder(checkpoint.encoder.folder(), config.encoder_layers)
-    return FrameStage(encoder, heads.frame).eval(), PeopleStage(
-        heads.people, checkpoint.body
-    ).eval()
+    frame, people = FrameStage(encoder, heads.frame), PeopleStage(heads.people, checkpoint.body)
+    return frame.eval(), people.eval()
 
 
 @torch.no_grad()
