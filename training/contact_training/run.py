@@ -12,8 +12,10 @@ from lightning.pytorch.loggers import TensorBoardLogger
 
 from contact_perception.errors import InputError
 from contact_perception.files import atomic, require_unused
+from contact_training.anny_body import anny_body, load_anny
 from contact_training.config import Config, load_config
-from contact_training.onboard.recipe import OnboardRecipe
+from contact_training.onboard.data import OnboardData
+from contact_training.onboard.module import OnboardModule
 from contact_training.resume import SeedEachStep, Stream, WholeCheckpoints
 
 
@@ -24,11 +26,8 @@ def fit(config: Config, data: Path, run: Path, max_steps: int | None) -> None:
         require_unused(run)
     elif _saved_config(run) != config:
         raise InputError(f"{run} holds a run with another config: choose another --out")
-    recipe = _recipe(config, data)
-    with atomic(run / "data.txt") as draft:
-        draft.write_text(str(data.resolve()))
-    with atomic(saved) as draft:
-        draft.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))
+    module = _module(config)
+    source = OnboardData(module, data, config.seed)
 
     keep: dict[str, Any] = {"dirpath": run, "enable_version_counter": False}
     callbacks: list[Callback] = [
@@ -36,26 +35,29 @@ def fit(config: Config, data: Path, run: Path, max_steps: int | None) -> None:
         SeedEachStep(config.seed),
         TQDMProgressBar(refresh_rate=10),
     ]
-    if recipe.monitor:
+    if module.monitor:
         callbacks.append(
-            ModelCheckpoint(filename="best", monitor=recipe.monitor, mode="max", **keep)
+            ModelCheckpoint(filename="best", monitor=module.monitor, mode="max", **keep)
         )
     trainer = _trainer(config, callbacks=callbacks, logger=TensorBoardLogger(run, "", "tb"))
-    batches = [batch for epoch in range(config.epochs) for batch in recipe.batches(epoch)]
+    with atomic(saved) as draft:
+        draft.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))
+    batches = [batch for epoch in range(config.epochs) for batch in source.batches(epoch)]
     steps = len(batches) // (trainer.world_size * trainer.accumulate_grad_batches)
     trainer.fit_loop.epoch_loop.max_steps = min(steps, max_steps or steps)
 
     last = run / "last.ckpt"
-    loaders = recipe.train_loader(Stream(batches, trainer)), recipe.val_loader()
-    trainer.fit(recipe.module, *loaders, ckpt_path=last if last.exists() else None)
+    loaders = source.train_loader(Stream(batches, trainer)), source.val_loader()
+    trainer.fit(module, *loaders, ckpt_path=last if last.exists() else None)
     trainer.save_checkpoint(last, weights_only=False)  # with the optimiser, to go on from
 
 
 def score(run: Path, data: Path) -> dict[str, float]:
-    config, recipe, _ = _restore(run, data)
+    config, module, _ = _restore(run)
     alone = {"devices": 1, "num_nodes": 1, "strategy": "auto", "enable_checkpointing": False}
     trainer = _trainer(config, logger=False, **alone)
-    (logged,) = trainer.validate(recipe.module, recipe.test_loader(), verbose=False)
+    loader = OnboardData(module, data, config.seed).test_loader()
+    (logged,) = trainer.validate(module, loader, verbose=False)
     scores = {name.removeprefix("val/"): round(value, 4) for name, value in logged.items()}
     with atomic(run / "metrics.json") as draft:
         draft.write_text(json.dumps(scores, indent=1) + "\n")
@@ -64,13 +66,13 @@ def score(run: Path, data: Path) -> dict[str, float]:
 
 def export(run: Path, out: Path) -> None:
     require_unused(out)
-    _, recipe, steps = _restore(run, None)
-    recipe.export(steps).save(out)
+    _, module, steps = _restore(run)
+    module.export(steps).save(out)
 
 
-def _recipe(config: Config, data: Path) -> OnboardRecipe:
+def _module(config: Config) -> OnboardModule:
     seed_everything(config.seed, verbose=False)
-    return OnboardRecipe(config.recipe, data, config.seed)
+    return OnboardModule(config.recipe, anny_body(load_anny()))
 
 
 def _trainer(config: Config, **overrides: Any) -> Trainer:
@@ -87,13 +89,13 @@ def _saved_config(run: Path) -> Config:
     return load_config(str(run / "config.yaml"), [])
 
 
-def _restore(run: Path, data: Path | None) -> tuple[Config, OnboardRecipe, int]:
+def _restore(run: Path) -> tuple[Config, OnboardModule, int]:
     """The run's best weights if it keeps any, otherwise its last."""
     saved = [path for path in (run / "best.ckpt", run / "last.ckpt") if path.exists()]
     if not saved:
         raise InputError(f"{run} holds no checkpoint: give the --out folder of `contact-train fit`")
     config = _saved_config(run)
-    recipe = _recipe(config, data or Path((run / "data.txt").read_text()))
+    module = _module(config)
     state = torch.load(saved[0], map_location="cpu", weights_only=True)
-    recipe.module.load_state_dict(state["state_dict"])
-    return config, recipe, state["global_step"]
+    module.load_state_dict(state["state_dict"])
+    return config, module, state["global_step"]

@@ -46,12 +46,17 @@ def load_split(root: Path, split: str) -> list[Photo]:
     own_labels = root / f"contact_{split}.jsonl"
     label_file = own_labels if own_labels.exists() else SHIPPED_LABELS / own_labels.name
     labels = _read_labels(label_file)
-    if (root / f"{split}.json").exists():
-        photos = _read_photos(_read_json(root / f"{split}.json"), root / split)
-    elif (root / "annotations").is_dir():
-        photos = _official_photos(root, split, set(labels))
-    else:
+    own, official = root / f"{split}.json", root / "annotations"
+    if not own.exists() and not official.is_dir():
         raise InputError(f"{root} holds neither {split}.json nor COCO's annotations/ folder")
+    try:
+        if own.exists():
+            photos = _read_photos(_read_json(own), root / split)
+        else:
+            photos = _official_photos(root, split, set(labels))
+    except (KeyError, TypeError, ValueError) as error:
+        source = own if own.exists() else official
+        raise InputError(f"{source} is not in COCO's format: {error!r}") from error
 
     for image_id, entries in labels.items():
         if image_id not in photos:

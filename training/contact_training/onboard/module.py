@@ -1,5 +1,6 @@
 """The Lightning module that trains and scores the onboard model's heads."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from contact_perception.body.mesh import Body
 from contact_perception.evaluation.parts import PartScores
 from contact_perception.interpret import interpret
+from contact_perception.models.checkpoint import Checkpoint
 from contact_perception.models.onboard.decode import sight
 from contact_perception.models.onboard.network import OnboardHeads
 from contact_perception.models.onboard.stages import FrameStage, PeopleStage
@@ -25,16 +27,40 @@ WARM_UP_STEPS = 100
 
 
 class OnboardModule(LightningModule):
+    monitor = None  # the rate falls to zero, so the last weights are the ones to keep
     vertex_weight: Tensor
 
     def __init__(self, settings: OnboardSettings, body: Body) -> None:
         super().__init__()
         self.settings, self.body = settings, body
+        self.calibration = torch.zeros(0)  # the encoder's int8 ranges
         self.heads = OnboardHeads(settings.network, body.part_sizes.tolist(), len(OBJECTS))
         self.posture = nn.Linear(settings.network.width, len(POSTURES))
         # Every part counts alike, however many vertices it has.
         weight = np.repeat(1 / body.part_sizes, body.part_sizes).astype(np.float32)
         self.register_buffer("vertex_weight", torch.tensor(weight), persistent=False)
+
+    def get_extra_state(self) -> Tensor:
+        return self.calibration
+
+    def set_extra_state(self, state: Tensor) -> None:
+        self.calibration = state
+
+    def export(self, steps: int) -> Checkpoint:
+        return Checkpoint(
+            model="onboard",
+            config=asdict(self.settings.network),
+            encoder=self.settings.encoder,
+            body=self.body,
+            objects=OBJECTS,
+            thresholds=self.settings.thresholds,
+            steps=steps,
+            weights={
+                name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().numpy()
+                for name, tensor in self.heads.state_dict().items()
+            },
+            calibration=self.calibration.cpu().numpy(),
+        )
 
     def training_step(self, batch: Sample) -> Tensor:
         frame = self.heads.frame(batch["tokens"])
@@ -47,7 +73,7 @@ class OnboardModule(LightningModule):
             terms["posture"] = losses.known_classes(self.posture(people.summary), batch["posture"])
         self.log_dict({f"loss/{name}": term for name, term in terms.items()})
         weights = self.settings.loss_weights
-        return torch.stack([weights[name] * term for name, term in terms.items()]).sum()
+        return torch.stack([getattr(weights, name) * term for name, term in terms.items()]).sum()
 
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int

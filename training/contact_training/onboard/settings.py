@@ -2,9 +2,26 @@
 
 from dataclasses import dataclass
 
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
 from contact_perception.models.hub import HubModel
 from contact_perception.models.onboard.config import OnboardConfig
 from contact_perception.models.sighting import Thresholds
+
+
+@dataclass(frozen=True)
+class LossWeights:
+    person: float  # how well each cell's box fits a person
+    box: float
+    scene: float  # which objects' boxes cover each cell
+    location: float  # where each part is, from keypoints
+    outline: float
+    mask: float
+    touching: float  # whether each part touches something
+    in_view: float
+    patch: float  # which of a touching part's vertices do
+    objects: float
+    posture: float
 
 
 @dataclass(frozen=True)
@@ -12,8 +29,8 @@ class OnboardSettings:
     encoder: HubModel
     network: OnboardConfig
     thresholds: Thresholds
-    views: int
-    batch_size: int
-    learning_rate: float
-    weight_decay: float
-    loss_weights: dict[str, float]
+    views: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+    weight_decay: NonNegativeFloat
+    loss_weights: LossWeights

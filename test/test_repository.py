@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from contact_perception import __version__
+from helpers import ROOT
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "setup.py",
+        "package.xml",
+        "contact_msgs/package.xml",
+        "contact_msgs/pyproject.toml",
+        "training/pyproject.toml",
+    ],
+)
+def test_versions_agree(name):
+    assert (
+        re.search(r'version(?: ?= ?"|>)(\d+\.\d+\.\d+)', (ROOT / name).read_text())[1]
+        == __version__
+    )
+
+
+def test_links_in_the_docs_lead_somewhere():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    assert pages
+    for page in pages:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"

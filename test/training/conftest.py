@@ -1,0 +1,45 @@
+import json
+import shutil
+
+import pytest
+
+from contact_perception.commands.demo import sample_photo
+from helpers import NOBODY
+
+pytest.importorskip("lightning")
+
+BOX = [0, 62, 335, 450]
+# COCO's order; the ankles are out of the picture.
+KEYPOINTS = [
+    *(255, 160, 2), *(250, 145, 2), *(0, 0, 0), *(0, 0, 0), *(195, 150, 2),
+    *(170, 190, 2), *(110, 170, 2), *(230, 240, 2), *(200, 280, 2), *(270, 200, 2),
+    *(250, 200, 2), *(90, 400, 2), *(50, 400, 2), *(100, 500, 2), *(60, 500, 2),
+    *(0, 0, 0), *(0, 0, 0),
+]  # fmt: skip
+
+
+@pytest.fixture
+def coco(tmp_path):
+    """A data set of two photos, which serve for both splits."""
+    root = tmp_path / "coco"
+    person = {"id": 1, "image_id": 1, "category_id": 1, "bbox": BOX, "keypoints": KEYPOINTS}
+    annotations = {
+        "categories": [{"id": 1, "name": "person"}, {"id": 47, "name": "cup"}],
+        "images": [
+            {"id": 1, "file_name": "camera.png", "width": 512, "height": 512},
+            {"id": 2, "file_name": "coffee.png", "width": 600, "height": 400},
+        ],
+        "annotations": [
+            person | {"segmentation": [[0, 200, 200, 62, 335, 200, 130, 512, 0, 512]]},
+            {"id": 2, "image_id": 2, "category_id": 47, "bbox": [170, 20, 240, 280]},
+        ],
+    }
+    label = {"image_id": 1, "bbox": BOX, "posture": "stand", "contact": {"right_hand": "other"}}
+    label["unknown"] = ["left_foot", "right_foot"]
+    for split in ("train", "val"):
+        (root / split).mkdir(parents=True)
+        for photo in (sample_photo(), NOBODY):
+            shutil.copy(photo, root / split)
+        (root / f"{split}.json").write_text(json.dumps(annotations))
+        (root / f"contact_{split}.jsonl").write_text(json.dumps(label) + "\n")
+    return root

@@ -1,0 +1,112 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from contact_perception import InputError
+from contact_perception.body.parts import PART_ID, PARTS
+from contact_training.coco.patches import patch, side_touched
+from contact_training.coco.photos import POSTURES, SHIPPED_LABELS, load_split
+from contact_training.coco.views import View
+from contact_training.onboard.samples import IGNORE, Samples
+from helpers import DATA, needs_data
+
+
+def test_cocos_official_layout_gives_the_same_people(coco, tmp_path):
+    official = tmp_path / "official"
+    (official / "annotations").mkdir(parents=True)
+    (official / "val2017").symlink_to(coco / "train")
+    (official / "contact_train.jsonl").symlink_to(coco / "contact_train.jsonl")
+    ours = json.loads((coco / "train.json").read_text())
+    poses = [dict(ours["annotations"][0])]
+    del ours["annotations"][0]["keypoints"]
+    nothing = ours | {"images": [], "annotations": []}
+    for name, content in {
+        "instances_val2017": ours,
+        "person_keypoints_val2017": ours | {"annotations": poses},
+        "instances_train2017": nothing,
+        "person_keypoints_train2017": nothing,
+    }.items():
+        (official / "annotations" / f"{name}.json").write_text(json.dumps(content))
+    (got,), (wanted,) = (load_split(root, "train")[0].humans for root in (official, coco))
+    assert got.label == wanted.label
+    np.testing.assert_array_equal(got.keypoints, wanted.keypoints)
+
+
+def test_labels_saved_on_windows_read_the_same(coco):
+    wanted, file = load_split(coco, "train")[0].humans[0].label, coco / "contact_train.jsonl"
+    file.write_text(file.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
+    assert load_split(coco, "train")[0].humans[0].label == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("contact_train.jsonl", "right_hand", "tail", r"jsonl:1.*tail"),
+        ("contact_train.jsonl", "}\n", "\n", r"jsonl:1 is not a contact label"),
+        ("contact_train.jsonl", "335", "5", "overlaps no person"),
+        ("contact_train.jsonl", '"image_id": 1', '"image_id": 9', "image 9"),
+        ("train.json", "coffee", "tea", r"tea\.png is missing"),
+        ("train.json", '"bbox"', '"box"', r"train\.json.*bbox"),
+    ],
+)
+def test_bad_data_is_named(coco, name, old, new, cause):
+    (coco / name).write_text((coco / name).read_text().replace(old, new))
+    with pytest.raises(InputError, match=cause):
+        load_split(coco, "train")
+
+
+@needs_data
+@pytest.mark.parametrize("name", ["contact_train.jsonl", "contact_val.jsonl"])
+def test_the_shipped_labels_are_the_data_sets(name):
+    assert (SHIPPED_LABELS / name).read_bytes() == (DATA / "coco" / name).read_bytes()
+
+
+@given(
+    st.sampled_from(PARTS),
+    st.sampled_from(POSTURES),
+    st.sampled_from(["supporting", "chair", "horse", "cup", "backpack", "sports_ball", "other"]),
+)
+def test_a_label_becomes_a_patch_and_never_the_whole_part(checkpoint, part, posture, thing):
+    assert 0 < patch(checkpoint.body, part, side_touched(part, posture, thing)).mean() < 0.7
+
+
+def test_patches_lie_where_the_posture_puts_them(checkpoint):
+    def shift(part, posture, thing):
+        points = checkpoint.body.vertices[checkpoint.body.parts == PART_ID[part]]
+        own = patch(checkpoint.body, part, side_touched(part, posture, thing))
+        return points[own].mean(0) - points.mean(0)
+
+    assert shift("left_foot", "stand", "supporting")[2] < -0.01
+    assert shift("left_thigh", "sit", "chair")[1] > 0.03
+    assert shift("left_thigh", "ride", "horse")[0] < -0.03
+    assert shift("right_thigh", "ride", "horse")[0] > 0.03
+
+
+def test_a_mirrored_view_swaps_left_and_right(coco, checkpoint):
+    class NoTokens:
+        def load(self, view):
+            return torch.zeros(0)
+
+    photos = load_split(coco, "train")
+    samples = Samples(photos, NoTokens(), checkpoint.body)
+    for number, hand in enumerate(["right_hand", "left_hand"]):
+        sample = samples[0, number, 0]
+        assert (sample["touching"][0] == 1).nonzero().ravel().tolist() == [PARTS.index(hand)]
+        assert set(sample["mask"].unique().tolist()) - {0, IGNORE} == {PART_ID[hand]}
+        assert sample["touching"][0, PARTS.index("left_foot")] == IGNORE
+
+
+@pytest.mark.parametrize("number", range(8))
+def test_a_views_points_follow_its_pixels(coco, number):
+    view = View.of(load_split(coco, "train")[0], number)
+    spot = view.pixels(np.array([0.4, 0.55]))
+    x, y = spot.round().astype(int)
+    rgb = np.zeros((512, 512, 3), np.uint8)
+    rgb[y - 4 : y + 5, x - 4 : x + 5] = 255
+    drawn = view.draw(rgb)[..., 0]
+    assert drawn[int(0.55 * drawn.shape[0]), int(0.4 * drawn.shape[1])] > 90
+    assert view.points(spot) == pytest.approx([0.4, 0.55])

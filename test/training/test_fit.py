@@ -1,0 +1,60 @@
+import json
+
+import pytest
+import torch
+
+from contact_perception import Pipeline
+from contact_training import cli
+from contact_training.onboard.module import OnboardModule
+
+SMALL = ["epochs=3", "checkpoint_every=2", "recipe.views=2", "trainer.val_check_interval=6"]
+
+
+def fit(data, run, *settings):
+    command = ["fit", "onboard", "--data", str(data), "--out", str(run), "--set", *SMALL]
+    return cli.main([*command, *settings])
+
+
+def weights(run):
+    return torch.load(run / "last.ckpt", weights_only=True)["state_dict"]
+
+
+def test_a_stopped_run_resumes_exactly_and_its_export_serves(coco, tmp_path, monkeypatch, photo):
+    monkeypatch.setenv("CONTACT_PERCEPTION_CACHE", str(tmp_path / "cache"))
+    whole, stopped, out = tmp_path / "whole", tmp_path / "stopped", tmp_path / "out"
+    assert fit(coco, whole) == 0
+
+    def crash(module, *_):
+        if module.global_step == 3:
+            raise OSError("power cut")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(OnboardModule, "on_train_batch_start", crash)
+        assert fit(coco, stopped) == 2
+    assert fit(coco, stopped, "seed=1") == 2
+    assert fit(coco, stopped) == 0
+    torch.testing.assert_close(weights(stopped), weights(whole), rtol=0, atol=0)
+
+    assert cli.main(["test", str(stopped), "--data", str(coco)]) == 0
+    assert "part_f1" in json.loads((stopped / "metrics.json").read_text())
+    coco.rename(tmp_path / "moved")  # an export needs only the run
+    assert cli.main(["export", str(stopped), "--out", str(out)]) == 0
+    pipeline = Pipeline(weights=out, device="cpu", backend="torch")
+    assert pipeline.checkpoint.steps == 6
+    assert pipeline(photo).width == 512
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("epochs=0", "epochs"),
+        ("recipe.batch_sise=4", "batch_sise"),
+        ("recipe.batch_size=0", "batch_size"),
+        ("recipe.loss_weights.tail=1", "tail"),
+        ("trainer.nonsense=1", "nonsense"),
+    ],
+)
+def test_a_bad_setting_is_named_and_leaves_no_run(coco, tmp_path, capsys, setting, cause):
+    assert fit(coco, tmp_path / "run", setting) == 2
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "run" / "config.yaml").exists()
