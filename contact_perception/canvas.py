@@ -50,10 +50,8 @@ class Canvas:
         self.labels[window][won] = PART_ID[part]
         self._stroke[window][won] = len(self._strokes)
         self._strokes.append((person_id, part, window))
-        mass = cv2.moments(strength)
-        centre = (
-            np.array([mass["m10"], mass["m01"]]) / mass["m00"] + [x + 0.5, y + 0.5]
-        ) * self._pixel
+        mass = [strength.sum(0) @ np.arange(width), strength.sum(1) @ np.arange(height)]
+        centre = (mass / strength.sum() + [x + 0.5, y + 0.5]) * self._pixel
         return float(centre[0]), float(centre[1])
 
     def regions(self) -> list[Region]:

@@ -46,7 +46,7 @@ def _person(
     for index in np.flatnonzero(part_probability >= thresholds.contact):
         part = PARTS[index]
         named = vertex_object[body.parts == PART_ID[part]]
-        thing = objects[np.bincount(named[named != NO_OBJECT]).argmax()]
+        thing = objects[int(np.bincount(named[named != NO_OBJECT]).argmax())]
         point = canvas.paint(number, part, sighting.where[index], sighting.region)
         contacts.append(Contact(part, float(part_probability[index]), thing, point))
 

@@ -23,7 +23,7 @@ REMEDY = "Give a folder from `contact-train export`, or no weights for the shipp
 BODY_ARRAYS = ("vertices", "faces", "parts")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Checkpoint:
     model: str
     config: dict[str, Any]  # the model's own sizes

@@ -7,6 +7,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
+from contact_perception.errors import InputError
+
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 
 
@@ -17,10 +19,11 @@ class CameraLink:
     frame that is skipped is never unpacked.
     """
 
-    def __init__(
-        self, node: Node, topic: str, receive: Callable[[tuple[Any, bytes]], None]
-    ) -> None:
-        self.topic = node.resolve_topic_name(topic)
+    def __init__(self, node: Node, topic: str, receive: Callable[[tuple[Any, Any]], None]) -> None:
+        try:
+            self.topic = node.resolve_topic_name(topic)
+        except Exception as error:  # rclpy's own class for this is private
+            raise InputError(f"image_topic {topic!r} is not a valid topic name") from error
         self.problem = ""
         self._node, self._name, self._receive = node, topic, receive
         self._offer: tuple[Any, ReliabilityPolicy] | None = None

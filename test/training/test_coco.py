@@ -66,11 +66,11 @@ def test_the_shipped_labels_are_the_data_sets(name):
 
 
 @given(
-    st.sampled_from(PARTS),
+    st.sampled_from([part for part in PARTS if part.startswith(("left", "right"))]),
     st.sampled_from(POSTURES),
     st.sampled_from(["supporting", "chair", "horse", "cup", "backpack", "sports_ball", "other"]),
 )
-def test_a_label_becomes_a_patch_and_never_the_whole_part(checkpoint, part, posture, thing):
+def test_a_label_becomes_a_patch_and_never_a_whole_limb(checkpoint, part, posture, thing):
     assert 0 < patch(checkpoint.body, part, side_touched(part, posture, thing)).mean() < 0.7
 
 

@@ -34,7 +34,7 @@ class MuonAdamW(torch.optim.AdamW):
             and min(layer.weight.shape[:2]) >= LEAST_SIDE
         }
         rest = [p for p in network.parameters() if p not in hidden]
-        groups = [{"params": rest, "weight_decay": 0.0}, {"params": list(hidden)}]
+        groups: Any = [{"params": rest, "weight_decay": 0.0}, {"params": list(hidden)}]
         super().__init__(groups, lr=lr, weight_decay=weight_decay, betas=(0.9, 0.98), foreach=True)
 
     def step(self, closure: Any = None) -> Any:

@@ -79,8 +79,9 @@ def _trainer(config: Config, **overrides: Any) -> Trainer:
     # `Stream` has no epochs, and deals the batches to the processes itself.
     fixed = {"max_epochs": -1, "check_val_every_n_epoch": None, "use_distributed_sampler": False}
     defaults = {"num_sanity_val_steps": 0, "enable_model_summary": False, "log_every_n_steps": 10}
+    options: Any = defaults | config.trainer | fixed | overrides
     try:
-        return Trainer(**defaults | config.trainer | fixed | overrides, plugins=WholeCheckpoints())
+        return Trainer(**options, plugins=WholeCheckpoints())
     except (TypeError, ValueError) as error:
         raise InputError(f"the config's `trainer` section is not valid: {error}") from error
 

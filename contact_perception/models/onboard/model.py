@@ -51,7 +51,7 @@ def _converted(weights: Path, versions: str) -> Path:
             with atomic(folder) as draft:
                 # In a process of its own, which takes torch's gigabyte away with it.
                 module = "contact_perception.models.onboard.build"
-                command = [sys.executable, "-m", module, weights.resolve(), draft]
+                command = [sys.executable, "-m", module, str(weights.resolve()), str(draft)]
                 done = subprocess.run(command, capture_output=True, text=True, cwd=draft.parent)
                 if done.returncode:
                     raise InputError(

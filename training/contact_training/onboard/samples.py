@@ -53,14 +53,15 @@ class Samples(Dataset[Sample]):
         cells = cell_centres(rows, columns).reshape(-1, 1, 2)
 
         def covers(box: np.ndarray) -> np.ndarray:
-            return ((cells >= box[..., :2]) & (cells <= box[..., 2:])).all(-1).any(-1)
+            return np.any(((cells >= box[..., :2]) & (cells <= box[..., 2:])).all(-1), axis=-1)
 
         things = np.zeros((rows * columns, len(OBJECTS)), bool)
         half_cell = np.array([-1 / columns, -1 / rows, 1 / columns, 1 / rows]) / 2
         for name, box in view.photo.things:
             things[:, OBJECTS.index(name)] |= covers(view.box(box) + half_cell / 2)
 
-        found, unsure, people = [], [view.box(crowd) for crowd in view.photo.crowds], []
+        found, unsure = [], [view.box(crowd) for crowd in view.photo.crowds]
+        people: list[dict[str, np.ndarray]] = []
         for human in sorted(view.photo.humans, key=lambda human: human.label is None):
             whole = view.box(human.box)
             box = whole.clip(0, 1)
