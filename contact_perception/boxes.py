@@ -2,6 +2,8 @@
 
 import numpy as np
 
+CONTEXT = 0.2
+
 
 def from_xywh(boxes: np.ndarray) -> np.ndarray:
     return np.concatenate([boxes[..., :2], boxes[..., :2] + boxes[..., 2:]], axis=-1)
@@ -27,3 +29,10 @@ def match(truth: np.ndarray, found: np.ndarray, least: float = 0.5) -> dict[int,
         if i not in pairs and j not in pairs.values():
             pairs[i] = j
     return pairs
+
+
+def crop_window(xywh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Whole pixels around a person, with room for what they touch, inside a frame of that size."""
+    margin = CONTEXT * xywh[2:].max()
+    low = np.floor(xywh[:2] - margin).clip(0, np.subtract(size, 1))
+    return np.r_[low, np.ceil(xywh[:2] + xywh[2:] + margin).clip(low + 1, size)].astype(int)

@@ -1,4 +1,4 @@
-"""What the shipped model can name: the ground, anything else, then COCO's 80 classes."""
+"""What models can name: the ground, anything else and COCO's 80 classes, or DAMON's 70."""
 
 SUPPORTING = "supporting"
 OTHER = "other"
@@ -12,3 +12,5 @@ toilet tv laptop mouse remote keyboard cell_phone microwave oven toaster sink re
 clock vase scissors teddy_bear hair_drier toothbrush
 """
 OBJECTS = (SUPPORTING, OTHER, *_COCO.split())
+_NOT_IN_DAMON = "other person bird cat dog horse sheep cow elephant bear zebra giraffe"
+DAMON_OBJECTS = tuple(sorted(set(OBJECTS) - set(_NOT_IN_DAMON.split())))

@@ -9,7 +9,7 @@ from contact_perception.interpret import interpret
 from contact_perception.models.backends import choose_backend
 from contact_perception.models.checkpoint import REMEDY, SHIPPED, Checkpoint
 from contact_perception.models.onboard.model import OnboardModel
-from contact_perception.result import ContactResult
+from contact_perception.result import ContactResult, ModelInfo
 from contact_perception.sources.pictures import check_size
 
 MODELS = ("onboard",)
@@ -52,6 +52,20 @@ class Pipeline:
         sightings = self._model(rgb, self.thresholds.person)
         checkpoint = self.checkpoint
         return interpret(sightings, size, checkpoint.body, checkpoint.objects, self.thresholds)
+
+    @property
+    def info(self) -> ModelInfo:
+        checkpoint = self.checkpoint
+        return ModelInfo(
+            model=checkpoint.model,
+            body=checkpoint.body,
+            objects=checkpoint.objects,
+            thresholds=self.thresholds,
+            weights=self.weights.resolve().name,
+            weights_sha256=checkpoint.digest,
+            device=self.backend.device,
+            backend=str(self.backend),
+        )
 
     def __str__(self) -> str:
         return f"{self.checkpoint.model} on {self.backend.device}, {self.backend}"

@@ -6,9 +6,27 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from contact_perception.body.mesh import Body
+from contact_perception.models.sighting import Thresholds
+
 NO_OBJECT = 255
 
 Box = tuple[float, float, float, float]  # x, y, width, height
+Position = tuple[float, ...]  # x, y, z: metres in the camera's optical frame
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """What produced some results, and the tables that explain them."""
+
+    model: str
+    body: Body
+    objects: tuple[str, ...]
+    thresholds: Thresholds
+    weights: str = ""
+    weights_sha256: str = ""
+    device: str = ""
+    backend: str = ""
 
 
 @dataclass(frozen=True)
@@ -17,6 +35,7 @@ class Contact:
     probability: float  # that of the part's likeliest vertex
     object: str
     point: tuple[float, float]  # x, y
+    position: Position | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +49,7 @@ class Person:
     part_probability: np.ndarray  # (17,) in the order of PARTS; 0 for unknown parts
     vertex_probability: np.ndarray  # (V,) float32; 0 on unknown parts
     vertex_object: np.ndarray  # (V,) uint8 index into the model's objects; NO_OBJECT if free
+    position: Position | None = None
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from contact_perception.body.parts import PARTS
@@ -13,15 +12,9 @@ from contact_perception.drawing.overlay import draw_overlay
 from contact_perception.models.checkpoint import Checkpoint
 from contact_perception.result import ContactResult, Person
 from contact_perception.sources.frames import Frame
+from contact_perception.sources.pictures import write_picture
 
 FORMAT_VERSION = 1
-
-
-def write_picture(path: Path, pixels: np.ndarray) -> None:
-    """RGB, or one channel. Unlike `cv2.imwrite`, a failure raises."""
-    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(cv2.imencode(path.suffix, ordered)[1].tobytes())
 
 
 class ResultFolder:
@@ -41,8 +34,7 @@ class ResultFolder:
             "objects": checkpoint.objects,
         }
         (folder / "info.json").write_text(json.dumps(info, indent=1) + "\n")
-        body = self._body
-        np.savez(folder / "body.npz", vertices=body.vertices, faces=body.faces, parts=body.parts)
+        self._body.save(folder / "body.npz")
 
     def write(self, frame: Frame, result: ContactResult) -> None:
         # Numbered, because two sources can share a name.

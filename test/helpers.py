@@ -9,6 +9,7 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
 NOBODY = sample_photo().with_name("coffee.png")
+RENDER = ["render", "--count", "20", "--size", "224", "168", "--bag-seconds", "0.4"]
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +15,9 @@ class Body:
     vertices: np.ndarray  # (V, 3) float32 metres; x to the body's left, y backwards, z up
     faces: np.ndarray  # (F, 3) int32, counter-clockwise from outside
     parts: np.ndarray  # (V,) uint8 HOT part id, 1 to 17
+
+    def save(self, path: Path) -> None:
+        np.savez(path, name=self.name, vertices=self.vertices, faces=self.faces, parts=self.parts)
 
     @cached_property
     def by_part(self) -> np.ndarray:
@@ -33,6 +37,7 @@ class Body:
     def normals(self) -> np.ndarray:
         """Unit normals (V, 3) of the vertices."""
         a, b, c = self.vertices[self.faces].transpose(1, 0, 2)
-        normals = np.zeros_like(self.vertices)
-        np.add.at(normals, self.faces, np.cross(b - a, c - a)[:, None])
+        corners, areas = self.faces.ravel(), np.cross(b - a, c - a).repeat(3, axis=0)
+        sums = [np.bincount(corners, axis, len(self.vertices)) for axis in areas.T]
+        normals = np.stack(sums, axis=1).astype(self.vertices.dtype)
         return normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)

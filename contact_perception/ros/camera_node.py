@@ -11,7 +11,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from contact_perception.errors import InputError
-from contact_perception.ros import messages
+from contact_perception.ros.messages import messages
 from contact_perception.ros.running import IMAGE_TOPIC, declare, run_node
 from contact_perception.sources.frames import Frame, list_files, read_file, read_webcam
 

@@ -9,7 +9,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from contact_perception.cli import MODEL_OPTIONS
 from contact_perception.errors import InputError, describe
 from contact_perception.pipeline import Pipeline
-from contact_perception.ros import messages
+from contact_perception.ros.messages import messages
 from contact_perception.ros.outputs import Outputs
 from contact_perception.ros.running import IMAGE_TOPIC, declare, run_node
 from contact_perception.ros.stream import Stream
@@ -50,7 +50,7 @@ class ContactNode(LifecycleNode):
         except Exception as error:  # rclpy would swallow it without a word
             return self._fail(error)
         self._outputs, self._failure = Outputs(self), ""
-        self._outputs.publish("info", messages.info, self._pipeline)
+        self._outputs.publish("info", messages.info, self._pipeline.info)
         self.get_logger().info(f"Loaded {self._pipeline}")
         return SUCCESS
 

@@ -10,9 +10,9 @@ from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
 
 from contact_perception.errors import InputError
-from contact_perception.result_folder import write_picture
 from contact_perception.ros.outputs import TOPICS
 from contact_perception.ros.processes import node_process
+from contact_perception.sources.pictures import write_picture
 from contact_perception.sources.ros_image import decode_message
 
 PATIENCE = 30.0  # seconds to wait for a result once the camera has sent everything

@@ -14,8 +14,8 @@ from contact_perception.errors import describe
 from contact_perception.newest import NewestWorker
 from contact_perception.pipeline import Pipeline
 from contact_perception.result import ContactResult
-from contact_perception.ros import messages
 from contact_perception.ros.camera_link import CameraLink
+from contact_perception.ros.messages import messages
 from contact_perception.ros.outputs import Outputs
 from contact_perception.sources.ros_image import decode_message
 

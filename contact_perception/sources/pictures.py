@@ -1,8 +1,9 @@
-"""Decode picture files and compressed frames to (height, width, 3) uint8 RGB."""
+"""Picture files and compressed frames, as (height, width, 3) uint8 RGB."""
 
 import io
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -39,3 +40,10 @@ def read_picture(path: str | Path) -> np.ndarray:
         raise InputError(f"{path}: {error.strerror}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def write_picture(path: Path, pixels: np.ndarray) -> None:
+    """RGB, or one channel. Unlike `cv2.imwrite`, a failure raises."""
+    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(path.suffix, ordered)[1].tobytes())

@@ -10,8 +10,8 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from contact_perception import read_picture
-from contact_perception.ros import messages
 from contact_perception.ros.contact_node import PARAMETERS
+from contact_perception.ros.messages import messages
 from contact_perception.ros.processes import node_process
 from contact_perception.sources.ros_image import decode_message
 from helpers import NOBODY, ROOT

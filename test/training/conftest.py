@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from contact_perception.commands.demo import sample_photo
-from helpers import NOBODY
+from helpers import NOBODY, RENDER
 
 pytest.importorskip("lightning")
 
@@ -16,6 +16,15 @@ KEYPOINTS = [
     *(250, 200, 2), *(90, 400, 2), *(50, 400, 2), *(100, 500, 2), *(60, 500, 2),
     *(0, 0, 0), *(0, 0, 0),
 ]  # fmt: skip
+
+
+@pytest.fixture(scope="session")
+def rendered(tmp_path_factory):
+    from contact_training.cli import main
+
+    folder = tmp_path_factory.mktemp("rendered")
+    assert main([*RENDER, "--out", str(folder)]) == 0
+    return folder
 
 
 @pytest.fixture

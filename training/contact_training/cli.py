@@ -28,6 +28,13 @@ def _export(arguments: argparse.Namespace) -> None:
     run.export(arguments.folder, arguments.out)
 
 
+def _render(arguments: argparse.Namespace) -> None:
+    from contact_training.render.collection import render
+
+    options = ("count", "seed", "size", "mocap", "bag_seconds")
+    render(arguments.out, **{name: getattr(arguments, name) for name in options})
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="contact-train", description="Train contact models.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -52,4 +59,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     export.add_argument("folder", type=Path, metavar="RUN")
     export.add_argument("--out", type=Path, required=True, metavar="DIR")
     export.set_defaults(run=_export)
+
+    render = commands.add_parser("render", help="render scenes; the same command resumes")
+    render.add_argument("--count", type=positive, required=True, metavar="N")
+    render.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
+    render.add_argument("--out", type=Path, required=True, metavar="DIR")
+    render.add_argument(
+        "--size", type=positive, nargs=2, default=[448, 336], metavar=("WIDTH", "HEIGHT"),
+        help="default: 448 336",
+    )  # fmt: skip
+    render.add_argument(
+        "--mocap", type=Path, nargs="+", default=[], metavar="PATH",
+        help="BVH files or folders, to add to the built-in poses",
+    )  # fmt: skip
+    render.add_argument(
+        "--bag-seconds", type=float, default=5, metavar="S", help="0 for no bag; default: 5"
+    )
+    render.set_defaults(run=_render)
     return dispatch(parser, argv)

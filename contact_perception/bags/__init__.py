@@ -1,0 +1,1 @@
+"""ROS bags through `rosbags`, with no ROS installed."""
