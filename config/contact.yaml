@@ -2,8 +2,10 @@
 /**:
   ros__parameters:
     image_topic: camera/image_raw  # sensor_msgs/Image or CompressedImage
-    model: onboard
+    model: onboard  # or decodino
     weights: ""  # a folder from `contact-train export`; empty for the shipped weights
     device: auto  # auto, cpu, cuda or cuda:N
     backend: auto  # auto, openvino or torch
+    body: ""  # anny, smpl or smplx; empty for the weights' own
+    body_file: ""  # your SMPL or SMPL-X model file
     autostart: true  # false waits for a lifecycle manager

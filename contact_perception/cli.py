@@ -9,10 +9,12 @@ from contact_perception import __version__
 from contact_perception.arguments import dispatch, positive
 
 MODEL_OPTIONS = {
-    "model": ("onboard", "the model to run (default: onboard)"),
+    "model": ("onboard", "onboard or decodino (default: onboard)"),
     "weights": ("", "a folder from `contact-train export` (default: the shipped weights)"),
     "device": ("auto", "auto, cpu, cuda or cuda:N"),
     "backend": ("auto", "auto, openvino or torch"),
+    "body": ("", "report on this mesh: anny, smpl or smplx (default: the weights' own)"),
+    "body_file": ("", "your SMPL or SMPL-X model file, or a T-pose mesh with its vertices"),
 }
 
 
@@ -32,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module = f"contact_perception.commands.{name.replace('-', '_')}"
         own.set_defaults(run=lambda arguments: import_module(module).run(arguments))
         for option, (default, meaning) in MODEL_OPTIONS.items() if model else ():
-            own.add_argument(f"--{option}", default=default, help=meaning)
+            own.add_argument(f"--{option.replace('_', '-')}", default=default, help=meaning)
         return own
 
     demo = command("demo", "start a camera and the real node on this host, and show what arrives")
@@ -50,6 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     predict.add_argument(
         "--no-pictures", dest="pictures", action="store_false", help="draw nothing"
     )
+    predict.add_argument("--meshes", choices=["ply", "glb"], help="also write coloured meshes")
 
     command("prefetch", "download and prepare the model, for a robot that will be offline")
     check = command(

@@ -21,6 +21,7 @@ def cache_folder(name: str) -> Path:
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path, to be made a file or a folder, that becomes `path` on success."""
+    path = path.resolve()  # a link keeps pointing at the result
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
         draft = Path(scratch) / path.name

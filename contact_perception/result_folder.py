@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from contact_perception.body.parts import PARTS
-from contact_perception.drawing.bodies import BodyPainter
+from contact_perception.drawing.bodies import BodyPainter, write_mesh
 from contact_perception.drawing.overlay import draw_overlay
-from contact_perception.models.checkpoint import Checkpoint
-from contact_perception.result import ContactResult, Person
+from contact_perception.result import ContactResult, ModelInfo, Person
 from contact_perception.sources.frames import Frame
 from contact_perception.sources.pictures import write_picture
 
@@ -20,20 +19,21 @@ FORMAT_VERSION = 1
 class ResultFolder:
     """A frame's line is written after its files, so a stopped run leaves only whole results."""
 
-    def __init__(self, folder: Path, checkpoint: Checkpoint, *, pictures: bool) -> None:
-        self._folder, self._body, self._count = folder, checkpoint.body, 0
-        self._painter = BodyPainter(checkpoint.body, checkpoint.objects) if pictures else None
+    def __init__(self, folder: Path, info: ModelInfo, pictures: bool, meshes: str | None) -> None:
+        self._folder, self._body, self._count = folder, info.body, 0
+        self._meshes = meshes
+        self._painter = BodyPainter(info.body, info.objects) if pictures else None
         (folder / "vertices").mkdir(parents=True)
         (folder / "results.jsonl").touch(exist_ok=False)
-        info = {
+        tables = {
             "format_version": FORMAT_VERSION,
-            "model": checkpoint.model,
-            "weights_sha256": checkpoint.digest,
+            "model": info.model,
+            "weights_sha256": info.weights_sha256,
             "body": self._body.name,
             "parts": PARTS,
-            "objects": checkpoint.objects,
+            "objects": info.objects,
         }
-        (folder / "info.json").write_text(json.dumps(info, indent=1) + "\n")
+        (folder / "info.json").write_text(json.dumps(tables, indent=1) + "\n")
         self._body.save(folder / "body.npz")
 
     def write(self, frame: Frame, result: ContactResult) -> None:
@@ -53,12 +53,16 @@ class ResultFolder:
             files["picture"] = f"pictures/{name}.jpg"
             sheet = self._painter.beside(draw_overlay(frame.rgb, result), people)
             write_picture(self._folder / files["picture"], sheet)
+        described = [_describe(person) for person in people]
+        for person, entry in zip(people, described, strict=True) if self._meshes else ():
+            entry["mesh"] = f"meshes/{name}_{person.id}.{self._meshes}"
+            write_mesh(self._folder / entry["mesh"], self._body, person.vertex_object)
         line = {
             "source": frame.source,
             "frame": frame.index,
             "width": result.width,
             "height": result.height,
-            "people": [_describe(person) for person in people],
+            "people": described,
             **files,
         }
         with (self._folder / "results.jsonl").open("a") as lines:

@@ -10,10 +10,12 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 PARAMETERS = {
     "image_topic": "the camera's Image or CompressedImage topic; default camera/image_raw",
-    "model": "the model to run; default onboard",
+    "model": "onboard or decodino; default onboard",
     "weights": "a folder from `contact-train export`; default the shipped weights",
     "device": "auto, cpu, cuda or cuda:N",
     "backend": "auto, openvino or torch",
+    "body": "report on this mesh: anny, smpl or smplx; default the weights' own",
+    "body_file": "your SMPL or SMPL-X model file, or a T-pose mesh with its vertices",
 }
 OTHERS = {
     "namespace": "goes before the node's name and topics",

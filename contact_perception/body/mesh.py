@@ -1,12 +1,15 @@
 """A body model's rest mesh and its division into parts."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from contact_perception.body.parts import PARTS
+
+ANNY = Path(__file__).with_name("anny.npz")  # a saved Body, and its vertices in a `t_pose`
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,8 +19,13 @@ class Body:
     faces: np.ndarray  # (F, 3) int32, counter-clockwise from outside
     parts: np.ndarray  # (V,) uint8 HOT part id, 1 to 17
 
-    def save(self, path: Path) -> None:
-        np.savez(path, name=self.name, vertices=self.vertices, faces=self.faces, parts=self.parts)
+    @classmethod
+    def load(cls, path: Path) -> "Body":
+        with np.load(path) as saved:
+            return cls(str(saved["name"]), saved["vertices"], saved["faces"], saved["parts"])
+
+    def save(self, path: Path, **more: Any) -> None:
+        np.savez_compressed(path, **asdict(self), **more)
 
     @cached_property
     def by_part(self) -> np.ndarray:
@@ -32,6 +40,13 @@ class Body:
     def part_starts(self) -> np.ndarray:
         """Where each part begins in `by_part`."""
         return np.cumsum(self.part_sizes) - self.part_sizes
+
+    @cached_property
+    def mirror(self) -> np.ndarray:
+        """Each vertex's twin on the body's other side."""
+        from scipy.spatial import KDTree
+
+        return KDTree(self.vertices).query(self.vertices * [-1, 1, 1])[1]
 
     @cached_property
     def normals(self) -> np.ndarray:

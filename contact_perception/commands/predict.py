@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
     files = [file for path in arguments.inputs for file in list_files(path)]
     pipeline = Pipeline(**model_options(arguments))
     print(pipeline, file=sys.stderr)
-    folder = ResultFolder(arguments.out, pipeline.checkpoint, pictures=arguments.pictures)
+    folder = ResultFolder(arguments.out, pipeline.info, arguments.pictures, arguments.meshes)
     frames = (frame for file in files for frame in read_file(file))
     done = failed = 0
     for frame in tqdm(frames, total=sum(map(count_frames, files)), unit="frame", disable=None):

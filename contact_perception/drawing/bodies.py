@@ -1,6 +1,7 @@
 """Each person's body, coloured by what it touches."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +17,26 @@ VIEWS = (("front", 0, 0), ("back", 180, 0), ("below", 0, -65))
 OBJECT_COLOURS = COLOURS[[9, 1, 6, 10, 15, 14, 17, 2, 3, 12, 11, 5, 8, 13, 16, 4, 7]]
 
 
+def _palette(vertex_object: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The objects that are touched, and a colour for every object."""
+    touched = [index for index in np.unique(vertex_object).tolist() if index != NO_OBJECT]
+    palette = np.full((NO_OBJECT + 1, 3), SKIN, np.uint8)
+    palette[touched] = np.resize(OBJECT_COLOURS, (len(touched), 3))
+    return touched, palette
+
+
+def write_mesh(path: Path, body: Body, vertex_object: np.ndarray) -> None:
+    """A PLY or GLB file of the body at rest: y up and facing +z, as glTF and SMPL have it."""
+    import trimesh
+
+    colours, upright = (
+        _palette(vertex_object)[1][vertex_object],
+        body.vertices[:, [0, 2, 1]] * [1, 1, -1],
+    )
+    path.parent.mkdir(exist_ok=True)
+    trimesh.Trimesh(upright, body.faces, vertex_colors=colours, process=False).export(path)
+
+
 class BodyPainter:
     """Rasterises the rest mesh once, so that a person costs one table look-up a pixel."""
 
@@ -24,15 +45,13 @@ class BodyPainter:
         views = [_rasterize(body, turn, tilt) for _, turn, tilt in VIEWS]
         self._vertex, self._light = (np.hstack(maps) for maps in zip(*views, strict=True))
 
-    def draw(self, person: Person) -> np.ndarray:
-        touched = [index for index in np.unique(person.vertex_object) if index != NO_OBJECT]
-        palette = np.full((NO_OBJECT + 1, 3), SKIN, np.uint8)
-        palette[touched] = np.resize(OBJECT_COLOURS, (len(touched), 3))
-        colours = palette[person.vertex_object].take(self._vertex, axis=0)
+    def draw(self, vertex_object: np.ndarray, title: str) -> np.ndarray:
+        touched, palette = _palette(vertex_object)
+        colours = palette[vertex_object].take(self._vertex, axis=0)
         picture = cv2.multiply(colours, cv2.merge([self._light] * 3), scale=1 / 255)
         picture[self._vertex < 0] = BACKDROP
         for number, (name, _, _) in enumerate(VIEWS):
-            write_lines(picture, (number * VIEW_WIDTH, 0), [(f"{person.id} {name}", None)])
+            write_lines(picture, (number * VIEW_WIDTH, 0), [(f"{title} {name}", None)])
         legend = [(self._objects[index], palette[index]) for index in touched]
         write_lines(picture, (2 * VIEW_WIDTH, HEIGHT - 15 * len(legend) - 1), legend)
         return picture
@@ -49,7 +68,9 @@ class BodyPainter:
         sheet[:height, :width] = cv2.resize(overlay, (width, height), interpolation=cv2.INTER_AREA)
         for number, person in enumerate(people):
             top, left = number % rows * HEIGHT, width + number // rows * panel
-            sheet[top : top + HEIGHT, left : left + panel] = self.draw(person)
+            sheet[top : top + HEIGHT, left : left + panel] = self.draw(
+                person.vertex_object, str(person.id)
+            )
         return sheet
 
 

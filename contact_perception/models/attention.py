@@ -5,24 +5,30 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
-def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, real: Tensor | None = None
+) -> Tensor:
+    """`real` (B, keys) is false on padding."""
     size = query.shape[-1] // heads
     query, key, value = (
         x.unflatten(-1, (heads, size)).transpose(1, 2) for x in (query, key, value)
     )
-    return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+    mask = None if real is None else real[:, None, None]
+    mixed = functional.scaled_dot_product_attention(query, key, value, mask)
+    return mixed.transpose(1, 2).flatten(2)
 
 
 class Attention(nn.Module):
     """Multi-head attention from plain linear layers, which int8 and LoRA can both reach."""
 
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, width: int, heads: int, context_width: int | None = None) -> None:
         super().__init__()
         self.heads = heads
-        self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
+        inputs = width, context_width or width, context_width or width, width
+        self.query, self.key, self.value, self.out = (nn.Linear(each, width) for each in inputs)
 
-    def forward(self, tokens: Tensor, context: Tensor) -> Tensor:
-        mixed = attend(self.query(tokens), self.key(context), self.value(context), self.heads)
+    def forward(self, tokens: Tensor, context: Tensor, real: Tensor | None = None) -> Tensor:
+        mixed = attend(self.query(tokens), self.key(context), self.value(context), self.heads, real)
         return self.out(mixed)
 
 

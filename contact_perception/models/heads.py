@@ -33,6 +33,12 @@ class SemanticHead(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         return self.out((self.from_feature(features) + self.from_site(self.sites)).relu())
 
+    def at(self, features: Tensor, rows: Tensor, sites: Tensor) -> Tensor:
+        """Logits (n, classes) of only these pairs of a row of `features` (B, width) and a site."""
+        distinct, which = sites.unique(return_inverse=True)
+        by_site = self.from_site(self.sites[distinct]).index_select(0, which)
+        return self.out((self.from_feature(features).index_select(0, rows) + by_site).relu())
+
 
 class MaskHead(nn.Sequential):
     """PIHOT's segmentation head: (B, widths[0], H, W) to HOT's 18 classes."""

@@ -1,7 +1,8 @@
-"""The pretrained encoder's files: downloaded once, at a pinned revision."""
+"""Pretrained models: downloaded once, at a pinned revision."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from contact_perception.errors import InputError
 
@@ -10,18 +11,34 @@ FILES = ("config.json", "model.safetensors")
 
 @dataclass(frozen=True)
 class HubModel:
-    name: str
+    name: str  # on the Hugging Face hub, or the absolute path of a folder
     revision: str
 
     def folder(self) -> Path:
         """With a commit as the revision, cached files are found without asking the network."""
+        if Path(self.name).is_absolute():
+            if missing := [file for file in FILES if not Path(self.name, file).is_file()]:
+                raise InputError(f"the encoder's folder {self.name} lacks {missing[0]}")
+            return Path(self.name)
         from huggingface_hub import hf_hub_download
 
         try:
             paths = [hf_hub_download(self.name, file, revision=self.revision) for file in FILES]
-        except OSError as error:
-            raise InputError(
-                f"cannot download the encoder {self.name}. Run `contact-perception prefetch` once "
-                f"with a network, or copy ~/.cache/huggingface from a machine that has. ({error})"
-            ) from error
+        except (OSError, ValueError) as error:
+            raise self._unavailable(error) from error
         return Path(paths[0]).parent
+
+    def load(self, kind: Any, **options: Any) -> Any:
+        """As one of `transformers`' Auto classes."""
+        try:
+            return kind.from_pretrained(
+                self.name, revision=self.revision, trust_remote_code=False, **options
+            )
+        except (OSError, ValueError) as error:
+            raise self._unavailable(error) from error
+
+    def _unavailable(self, error: Exception) -> InputError:
+        return InputError(
+            f"cannot download {self.name}. Run `contact-perception prefetch` once with a network, "
+            f"or copy ~/.cache/huggingface from a machine that has. ({error})"
+        )

@@ -14,6 +14,11 @@ def nearest_grid(height: float, width: float) -> tuple[int, int]:
     return min(GRIDS, key=lambda grid: abs(math.log(grid[0] * width / (grid[1] * height))))
 
 
+def stretch(rgb: np.ndarray, size: int) -> np.ndarray:
+    """To a square, bilinearly, as DecoDINO's authors do."""
+    return cv2.resize(rgb, (size, size))
+
+
 def fit_to_grid(rgb: np.ndarray) -> np.ndarray:
     """Stretch a picture to the grid nearest its shape, so that no patch is spent on padding."""
     rows, columns = nearest_grid(*rgb.shape[:2])

@@ -1,6 +1,6 @@
 """What a model says about one person, before any threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,3 +33,7 @@ class Sighting:
     region: np.ndarray  # the box that the two maps cover; may reach beyond the frame
     outline: np.ndarray  # (h, w) probability of being this person
     where: np.ndarray  # (17, h, w) evidence of each part's contact, at any scale
+
+    def at_vertices(self, indices: np.ndarray) -> "Sighting":
+        probability, objects = self.vertex_probability[indices], self.vertex_object[indices]
+        return replace(self, vertex_probability=probability, vertex_object=objects)

@@ -11,5 +11,6 @@ class TorchStage:
 
     @torch.inference_mode()
     def __call__(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
-        outputs = self._module(*(torch.tensor(array, device=self._device) for array in inputs))
+        with torch.autocast(torch.device(self._device).type, enabled=False):  # a trainer's is on
+            outputs = self._module(*(torch.tensor(a, device=self._device) for a in inputs))
         return tuple(output.cpu().numpy() for output in outputs)

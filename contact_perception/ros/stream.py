@@ -73,9 +73,7 @@ class Stream:
             result = self._pipeline(rgb)
             publish = self._outputs.publish
             publish("semantics", messages.semantics, header, result)
-            publish(
-                "vertices", messages.vertices, header, result, self._pipeline.checkpoint.body.name
-            )
+            publish("vertices", messages.vertices, header, result, self._pipeline.body.name)
             publish("hot_mask", messages.hot_mask, header, result)
         except Exception as error:  # whatever it was, it costs this frame and not the node
             self._failed += 1

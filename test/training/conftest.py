@@ -5,6 +5,7 @@ import pytest
 
 from contact_perception.commands.demo import sample_photo
 from helpers import NOBODY, RENDER
+from smpl_like import write_release
 
 pytest.importorskip("lightning")
 
@@ -25,6 +26,19 @@ def rendered(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rendered")
     assert main([*RENDER, "--out", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture(scope="session")
+def damon(tmp_path_factory):
+    root = tmp_path_factory.mktemp("damon")
+    write_release(root, "damon/hot_dca_trainval.npz", 20)
+    write_release(root, "damon/hot_dca_test.npz", 11)
+    unlabelled = {"contact_label_objectwise": None}
+    write_release(
+        root, "rich/rich_train_smplx_cropped_bmp.npz", 6, **unlabelled, polygon_2d_contact=None
+    )
+    write_release(root, "prox/prox_train_smplx_ds4.npz", 4, **unlabelled)
+    return root
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from contact_perception import Pipeline
 from contact_training import cli
 from contact_training.onboard.module import OnboardModule
 
-SMALL = ["epochs=3", "checkpoint_every=2", "recipe.views=2", "trainer.val_check_interval=6"]
+SMALL = ["epochs=3", "checkpoint_every=2", "recipe.views=2"]
 
 
 def fit(data, run, *settings):

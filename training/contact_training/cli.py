@@ -1,7 +1,6 @@
 """`contact-train`. Commands import what they need, so that `--help` is instant."""
 
 import argparse
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,7 +18,7 @@ def _fit(arguments: argparse.Namespace) -> None:
 def _test(arguments: argparse.Namespace) -> None:
     from contact_training import run
 
-    print(json.dumps(run.score(arguments.folder, arguments.data), indent=1))
+    print(run.score(arguments.folder, arguments.data))
 
 
 def _export(arguments: argparse.Namespace) -> None:

@@ -1,28 +1,42 @@
 """Training configs: YAML files, each stating only how it differs from its `base`."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from pydantic import BaseModel, ConfigDict, PositiveInt, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter
 from yaml import YAMLError
 
 from contact_perception.errors import InputError
+from contact_training.decodino.settings import DecoDinoSettings
 from contact_training.onboard.settings import OnboardSettings
 
 SHIPPED = Path(__file__).parent / "configs"
 
 
-class Config(BaseModel):
+class _Shared(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    model: Literal["onboard"]
-    seed: int
+    model: str
+    seed: Annotated[NonNegativeInt, Field(lt=2**32)]
     epochs: PositiveInt
     checkpoint_every: PositiveInt = 100  # steps
+    validate_every: PositiveInt | None = None  # steps; the default is an epoch
     trainer: dict[str, Any]  # arguments of lightning.Trainer
+
+
+class _Onboard(_Shared):
+    model: Literal["onboard"]
     recipe: OnboardSettings
+
+
+class _DecoDino(_Shared):
+    model: Literal["decodino"]
+    recipe: DecoDinoSettings
+
+
+Config = Annotated[_Onboard | _DecoDino, Field(discriminator="model")]
 
 
 def load_config(name: str, overrides: list[str]) -> Config:

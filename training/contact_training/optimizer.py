@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+WARM_UP_STEPS = 100
 MOMENTUM = 0.95
 LEAST_SIDE = 64  # narrower matrices are inputs and outputs, which Muon does not suit
 
@@ -60,3 +61,13 @@ class MuonAdamW(torch.optim.AdamW):
             for weight, step in zip(updates, steps, strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.add_(step.reshape(shape), alpha=-group["lr"] * size)
+
+
+def warm_up_and_decay(optimizer: torch.optim.Optimizer, steps: int) -> dict[str, Any]:
+    """For Lightning: the rate warms up, holds, and falls to zero over the last 70%."""
+
+    def rate(step: int) -> float:
+        return min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
+
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
+    return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}

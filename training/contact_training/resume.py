@@ -37,6 +37,13 @@ class SeedEachStep(Callback):
             torch.manual_seed(int(entropy.generate_state(1)[0]))
 
 
+class ValidateAtTheEnd(Callback):
+    """Or the steps since the last validation could never become the best checkpoint."""
+
+    def on_train_batch_end(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+        trainer.should_stop |= trainer.global_step == trainer.max_steps
+
+
 class WholeCheckpoints(TorchCheckpointIO):
     """A kill never leaves half a checkpoint, and loading one never runs code."""
 

@@ -7,12 +7,11 @@ import sys
 from pathlib import Path
 
 import torch
-from transformers.utils import logging
 
 from contact_perception.errors import InputError
 from contact_perception.models import int8
 from contact_perception.models.checkpoint import REMEDY, Checkpoint
-from contact_perception.models.encoder import Encoder
+from contact_perception.models.encoder import Encoder, load_dino
 from contact_perception.models.onboard.config import OnboardConfig
 from contact_perception.models.onboard.network import OnboardHeads
 from contact_perception.models.onboard.stages import FrameStage, PeopleStage
@@ -28,8 +27,7 @@ def build_stages(
         heads.load_state_dict({name: torch.tensor(w) for name, w in checkpoint.weights.items()})
     except (TypeError, RuntimeError) as error:
         raise InputError(f"the weights do not fit the onboard model: {error}\n{REMEDY}") from error
-    logging.disable_progress_bar()
-    encoder = encoder or Encoder.from_folder(checkpoint.encoder.folder(), config.encoder_layers)
+    encoder = encoder or Encoder(load_dino(checkpoint.encoder), config.encoder_layers)
     frame, people = FrameStage(encoder, heads.frame), PeopleStage(heads.people, checkpoint.body)
     return frame.eval(), people.eval()
 

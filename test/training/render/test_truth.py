@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial import KDTree
 
 from contact_perception.body.parts import PART_ID, PARTS, mirrored
 from contact_training.render import hands, upright
@@ -111,8 +110,6 @@ def test_bodies_neither_float_nor_sink(name):
 
 
 def test_a_mirrored_scene_swaps_left_and_right():
-    rest = rig().body.vertices
-    _, twin = KDTree(rest).query(rest * [-1, 1, 1])
     act = doing("lift_foot", 0)
     ball = Prop(
         "sports_ball",
@@ -120,7 +117,7 @@ def test_a_mirrored_scene_swaps_left_and_right():
     )
     act = replace(act, props=[ball])
     flipped = [Prop("sports_ball", [replace(s, centre=s.centre * [-1, 1, 1]) for s in ball.solids])]
-    mirror = replace(act, vertices=(act.vertices * [-1, 1, 1])[twin], props=flipped)
+    mirror = replace(act, vertices=(act.vertices * [-1, 1, 1])[rig().body.mirror], props=flipped)
     assert "sports_ball" in contacts(act).values()
     assert contacts(mirror) == {mirrored(part): thing for part, thing in contacts(act).items()}
     swap = np.array([0, *(PART_ID[mirrored(part)] for part in PARTS)])

@@ -29,6 +29,9 @@ class Human:
     keypoints: np.ndarray  # (17, 2) in COCO's order; NaN where not annotated
     outline: list[np.ndarray]  # polygons, each (n, 2)
     label: Label | None = None
+    # Where a posed body gives them exactly: `limbs.capsules`, and the vertices in contact.
+    capsules: tuple[np.ndarray, np.ndarray] | None = None
+    vertices: np.ndarray | None = None
 
 
 @dataclass

@@ -2,11 +2,11 @@
 model: onboard
 seed: 0
 epochs: 24
+validate_every: 500  # steps; the default is an epoch
 
 trainer:  # any argument of lightning.Trainer
   precision: bf16-mixed
   gradient_clip_val: 5.0
-  val_check_interval: 500
 
 recipe:
   encoder:

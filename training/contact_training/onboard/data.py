@@ -1,51 +1,76 @@
-"""The onboard model's training and validation batches."""
+"""The onboard model's training and validation batches, from COCO photos."""
 
+import json
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import torch
+from lightning import Callback
 from torch.utils.data import DataLoader
 
+from contact_perception.body.mesh import ANNY, Body
 from contact_training.coco.photos import Photo, load_split
 from contact_training.coco.views import View
 from contact_training.onboard.module import OnboardModule
 from contact_training.onboard.samples import Key, Samples, collate, epoch_batches
+from contact_training.onboard.settings import OnboardSettings
 from contact_training.onboard.tokens import TokenCache
 
 STATISTICS_PHOTOS = 128
 
 
 class OnboardData:
-    def __init__(self, module: OnboardModule, data: Path, seed: int) -> None:
-        settings = module.settings
-        self._module, self._settings, self._seed = module, settings, seed
-        self._train, self._val = load_split(data, "train"), load_split(data, "val")
-        self._tokens = TokenCache(settings.encoder, settings.network.encoder_layers, self._train)
+    module = OnboardModule
+
+    def __init__(self, settings: OnboardSettings, data: Path, seed: int, body: Body | None) -> None:
+        self.settings, self.body = settings, body or Body.load(ANNY)
+        self._data, self._seed = data, seed
+
+    @cached_property
+    def _train(self) -> list[Photo]:
+        return load_split(self._data, "train")
+
+    @cached_property
+    def _tokens(self) -> TokenCache:
+        return TokenCache(self.settings.encoder, self.settings.network.encoder_layers, self._train)
+
+    def prepare(self) -> list[str]:
+        return [photo.path.name for photo in self._train]
 
     def batches(self, epoch: int) -> list[list[Key]]:
-        settings = self._settings
+        settings = self.settings
         return epoch_batches(self._train, settings.views, settings.batch_size, self._seed, epoch)
 
-    def train_loader(self, batches: Iterable[list[Key]]) -> DataLoader[Any]:
+    def train_loader(self, module: OnboardModule, batches: Iterable[list[Key]]) -> DataLoader[Any]:
         """Also tells the module the statistics of the tokens that it will get."""
-        settings, photos = self._settings, self._train
+        settings, photos = self.settings, self._train
         self._tokens.fill([View.of(p, number) for number in range(settings.views) for p in photos])
         some = [self._tokens.load(View.of(photo, 0)) for photo in photos[:STATISTICS_PHOTOS]]
         std, mean = torch.std_mean(torch.cat([t.flatten(0, 1) for t in some]).float(), dim=0)
-        self._module.heads.frame.token_mean.copy_(mean)
-        self._module.heads.frame.token_std.copy_(std.clamp(min=1e-2))
-        self._module.calibration = self._tokens.calibration
-        samples = Samples(photos, self._tokens, self._module.body)
+        module.heads.frame.token_mean.copy_(mean)
+        module.heads.frame.token_std.copy_(std.clamp(min=1e-2))
+        module.calibration = self._tokens.calibration
+        if settings.from_shipped:
+            module.start_from_shipped()
+        samples = Samples(photos, self._tokens, self.body)
         return DataLoader(samples, batch_sampler=batches, collate_fn=collate)
 
-    def val_loader(self) -> DataLoader[Any]:
-        self._tokens.fill([View.of(photo, 0) for photo in self._val])
+    def validation(self) -> tuple[DataLoader[Any], list[Callback]]:
+        return self._whole(load_split(self._data, "val")), []
 
-        def with_tokens(photos: list[Photo]) -> tuple[torch.Tensor, list[Photo]]:
-            return self._tokens.load(View.of(photos[0], 0))[None], photos
+    def test(self) -> tuple[DataLoader[Any], list[Callback]]:
+        return self.validation()  # the contact labels of `test` are not public
 
-        return DataLoader(self._val, collate_fn=with_tokens)  # type: ignore[arg-type]
+    def report(self, scores: dict[str, float], run: Path) -> str:
+        return json.dumps({name: round(value, 4) for name, value in scores.items()}, indent=1)
 
-    def test_loader(self) -> DataLoader[Any]:
-        return self.val_loader()  # the contact labels of `test` are not public
+    def _whole(self, photos: list[Photo]) -> DataLoader[Any]:
+        """One photo at a time, as it is."""
+        self._tokens.fill([View.of(photo, 0) for photo in photos])
+
+        def with_tokens(one: list[Photo]) -> tuple[torch.Tensor, list[Photo]]:
+            return self._tokens.load(View.of(one[0], 0))[None], one
+
+        return DataLoader(photos, collate_fn=with_tokens)  # type: ignore[arg-type]

@@ -9,9 +9,10 @@ from lightning import LightningModule
 from torch import Tensor, nn
 
 from contact_perception.body.mesh import Body
+from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import PartScores
 from contact_perception.interpret import interpret
-from contact_perception.models.checkpoint import Checkpoint
+from contact_perception.models.checkpoint import SHIPPED, Checkpoint
 from contact_perception.models.onboard.decode import sight
 from contact_perception.models.onboard.network import OnboardHeads
 from contact_perception.models.onboard.stages import FrameStage, PeopleStage
@@ -21,9 +22,7 @@ from contact_training.coco.photos import POSTURES, Photo
 from contact_training.onboard import losses
 from contact_training.onboard.samples import Sample
 from contact_training.onboard.settings import OnboardSettings
-from contact_training.optimizer import MuonAdamW
-
-WARM_UP_STEPS = 100
+from contact_training.optimizer import MuonAdamW, warm_up_and_decay
 
 
 class OnboardModule(LightningModule):
@@ -39,6 +38,19 @@ class OnboardModule(LightningModule):
         # Every part counts alike, however many vertices it has.
         weight = np.repeat(1 / body.part_sizes, body.part_sizes).astype(np.float32)
         self.register_buffer("vertex_weight", torch.tensor(weight), persistent=False)
+
+    def start_from_shipped(self) -> None:
+        """All but the layers with one output a vertex, if the body is another."""
+        shipped = Checkpoint.load(SHIPPED / "onboard")
+        weights = {name: torch.tensor(array) for name, array in shipped.weights.items()}
+        if shipped.body.name != self.body.name:
+            weights |= self.heads.people.patches.state_dict(prefix="people.patches.")
+        try:
+            self.heads.load_state_dict(weights)
+        except RuntimeError as error:
+            raise InputError(
+                f"recipe.network is not that of the shipped weights: {error}"
+            ) from error
 
     def get_extra_state(self) -> Tensor:
         return self.calibration
@@ -73,7 +85,14 @@ class OnboardModule(LightningModule):
             terms["posture"] = losses.known_classes(self.posture(people.summary), batch["posture"])
         self.log_dict({f"loss/{name}": term for name, term in terms.items()})
         weights = self.settings.loss_weights
-        return torch.stack([getattr(weights, name) * term for name, term in terms.items()]).sum()
+        loss = torch.stack([getattr(weights, name) * term for name, term in terms.items()]).sum()
+        if not len(batch["frame"]):  # DDP waits for a gradient of every weight
+            loss = loss + 0 * sum(weight.sum() for weight in self.parameters())
+        return loss
+
+    def configure_model(self) -> None:
+        if self.device_mesh is not None:
+            raise InputError("the onboard model is too small to shard: use the strategy ddp")
 
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int
@@ -92,9 +111,7 @@ class OnboardModule(LightningModule):
         tokens, (photo,) = batch
         frame_stage, people_stage = self._stages
         thresholds = self.settings.thresholds
-        with torch.autocast(self.device.type, enabled=False):
-            frame = frame_stage(tokens.float().numpy())
-            sightings = sight(frame, people_stage, thresholds.person)
+        sightings = sight(frame_stage(tokens.float().numpy()), people_stage, thresholds.person)
         result = interpret(sightings, (photo.width, photo.height), self.body, OBJECTS, thresholds)
         truth = np.array([human.box for human in photo.humans]).reshape(-1, 4)
         self._scores.update(truth, [human.label for human in photo.humans], result.people)
@@ -104,11 +121,4 @@ class OnboardModule(LightningModule):
 
     def configure_optimizers(self) -> Any:
         optimizer = MuonAdamW(self, self.settings.learning_rate, self.settings.weight_decay)
-        steps = self.trainer.max_steps
-
-        def rate(step: int) -> float:
-            """Warm up, hold, and fall to zero over the last 70%."""
-            return min((step + 1) / WARM_UP_STEPS, 1, (steps - step) / (0.7 * steps))
-
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+        return warm_up_and_decay(optimizer, self.trainer.max_steps)

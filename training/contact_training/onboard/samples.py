@@ -9,7 +9,7 @@ from torch.utils.data import Dataset
 
 from contact_perception import boxes
 from contact_perception.body.mesh import Body
-from contact_perception.body.parts import PARTS, mirrored
+from contact_perception.body.parts import PART_ID, PARTS, mirrored
 from contact_perception.models.onboard.config import MAP, MARGIN
 from contact_perception.models.preprocess import nearest_grid
 from contact_perception.objects import OBJECTS
@@ -43,7 +43,9 @@ def cell_centres(rows: int, columns: int) -> np.ndarray:
 class Samples(Dataset[Sample]):
     def __init__(self, photos: list[Photo], tokens: TokenCache, body: Body) -> None:
         self.photos, self.tokens, self.body = photos, tokens, body
-        self._capsules = {id(h): limbs.capsules(h) for photo in photos for h in photo.humans}
+        self._capsules = {
+            id(h): h.capsules or limbs.capsules(h) for photo in photos for h in photo.humans
+        }
 
     def __getitem__(self, key: Key) -> Sample:
         index, number, _ = key
@@ -113,8 +115,7 @@ class Samples(Dataset[Sample]):
                     touching[index] = part in label.contact
                 if touching[index] == 1:
                     objects[index] = OBJECTS.index(label.contact[part])
-                    side = side_touched(part, label.posture, label.contact[part])
-                    patches[index] = patch(self.body, PARTS[index], side).astype(np.int8)
+                    patches[index] = self._patch(view, human, PARTS[index]).astype(np.int8)
             mask = np.r_[0, order + 1][limbs.contact_mask(view.photo, human, pixels, ends, radii)]
         outline = limbs.silhouette(human, pixels) if human.outline else np.full(MAP, IGNORE)
         beyond = (abs(region - 0.5) > 0.5).any(-1)
@@ -129,6 +130,15 @@ class Samples(Dataset[Sample]):
             "outline": np.where(beyond, IGNORE, outline),
             "posture": np.array(POSTURES.index(label.posture) if label else IGNORE),
         }
+
+    def _patch(self, view: View, human: Human, part: str) -> np.ndarray:
+        """Which of a touching part's vertices touch, for the part that the view shows it as."""
+        if human.vertices is not None:
+            vertices = human.vertices[self.body.mirror] if view.flipped else human.vertices
+            return vertices[self.body.parts == PART_ID[part]]
+        assert human.label is not None
+        thing = human.label.contact[mirrored(part) if view.flipped else part]
+        return patch(self.body, part, side_touched(part, human.label.posture, thing))
 
 
 def collate(samples: list[Sample]) -> Sample:

@@ -34,3 +34,5 @@ class OnboardSettings:
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
     loss_weights: LossWeights
+    from_shipped: bool = False  # start from the shipped weights; always so on DAMON
+    body_file: str = ""  # your neutral SMPL model, for DAMON

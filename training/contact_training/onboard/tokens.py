@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from contact_perception.files import atomic, cache_folder
 from contact_perception.models import int8
-from contact_perception.models.encoder import Encoder
+from contact_perception.models.encoder import Encoder, load_dino
 from contact_perception.models.hub import HubModel
 from contact_perception.models.preprocess import fit_to_grid
 from contact_perception.sources.pictures import read_picture
@@ -75,7 +75,7 @@ class TokenCache:
         return self._folder / f"{self._keys[path]}-{view.number}.safetensors"
 
     def _encoder(self) -> Encoder:
-        return Encoder.from_folder(self._source.folder(), self._layers)
+        return Encoder(load_dino(self._source), self._layers)
 
     def _start_encoder(self) -> Callable[[np.ndarray], np.ndarray]:
         encoder = self._encoder()

@@ -1,0 +1,1 @@
+"""DecoDINO as published: per-vertex contact and objects for one person in a picture."""

@@ -1,0 +1,4 @@
+# The fusion of the authors' code, in place of the paper's equations.
+base: decodino
+recipe:
+  network: {fusion: authors}

@@ -1,0 +1,25 @@
+# The same model, small and quick to learn enough for two CPU cores and rendered scenes.
+base: decodino
+epochs: 3
+recipe:
+  encoder:
+    name: facebook/dinov2-small
+    revision: ed25f3a31f01632728cabb09d1542f84ab7b0056
+  network:
+    input_size: 196
+    lora_blocks: 4
+    pooling_std: 0.02
+    contact_hidden: 256
+    semantic_hidden: 64
+  loss_weights: {semantic: 0.02}
+  positive_weight: 1.5
+  class_balance: false
+  prior_bias: true
+  mask_size: 28
+  decoder_rounds: 1
+  augment: 0.0
+  batch_size: 8
+  learning_rate: 1.0e-3
+  weight_decay: 0.0
+  schedule: linear
+  workers: 0

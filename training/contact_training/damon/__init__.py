@@ -1,0 +1,1 @@
+"""DAMON, RICH and PROX as DECO released them: per-vertex contact for one person a picture."""
