@@ -19,7 +19,7 @@ recipe:
     detector_blocks: 3
     part_blocks: 2
     dropout: 0.1
-  thresholds: {person: 0.4, contact: 0.4, in_view: 0.3}
+  thresholds: {person: 0.45, contact: 0.4, in_view: 0.2}
   views: 8  # cached augmentations of each photo, 0.9 MB apiece
   batch_size: 8
   learning_rate: 0.002
