@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from contact_perception import InputError, Pipeline, boxes, read_picture
+from contact_perception.models.checkpoint import SHIPPED
 from contact_perception.sources.frames import read_file
 from helpers import DATA, NOBODY, needs_data
 
@@ -73,6 +74,9 @@ def test_other_arrays_are_refused(pipeline, pixels):
     ("options", "cause"),
     [
         ({"model": "deco"}, "unknown model"),
+        ({"model": "decodino"}, "no shipped weights"),
+        ({"model": "decodino", "weights": SHIPPED / "onboard"}, "weights for onboard"),
+        ({"body": "smpl"}, "Register at"),
         ({"device": "gpu"}, "unknown device"),
         ({"device": "cuda:99"}, "CUDA devices"),
         ({"backend": "onnx"}, "unknown back end"),

@@ -1,8 +1,10 @@
+import hashlib
 import re
 
 import pytest
 
 from contact_perception import __version__
+from contact_perception.bags.types import typestore
 from helpers import ROOT
 
 
@@ -29,3 +31,10 @@ def test_links_in_the_docs_lead_somewhere():
     for page in pages:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_messages_are_still_those_of_format_1():
+    """A change breaks recorded bags: it needs a new format version and a migration."""
+    ours = sorted(name for name in typestore().types if name.startswith("contact_msgs/"))
+    hashes = "".join(map(typestore().hash_rihs01, ours))
+    assert hashlib.sha256(hashes.encode()).hexdigest()[:16] == "a1686dc9ea034142"

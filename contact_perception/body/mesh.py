@@ -4,10 +4,12 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from contact_perception.body.parts import PARTS
+from contact_perception.errors import InputError
 
 ANNY = Path(__file__).with_name("anny.npz")  # a saved Body, and its vertices in a `t_pose`
 
@@ -21,8 +23,11 @@ class Body:
 
     @classmethod
     def load(cls, path: Path) -> "Body":
-        with np.load(path) as saved:
-            return cls(str(saved["name"]), saved["vertices"], saved["faces"], saved["parts"])
+        try:
+            with np.load(path) as saved:
+                return cls(str(saved["name"]), saved["vertices"], saved["faces"], saved["parts"])
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+            raise InputError(f"cannot read the body in {path}: {error}") from error
 
     def save(self, path: Path, **more: Any) -> None:
         np.savez_compressed(path, **asdict(self), **more)

@@ -12,9 +12,11 @@ from contact_perception.models.hub import HubModel
 from contact_perception.models.preprocess import PATCH
 
 
-def load_dino(source: HubModel) -> Dinov2Model:
+def load_dino(source: HubModel, attention: str = "sdpa") -> Dinov2Model:
     logging.disable_progress_bar()
-    return Dinov2Model.from_pretrained(source.folder(), use_safetensors=True, dtype=torch.float32)
+    return Dinov2Model.from_pretrained(
+        source.folder(), use_safetensors=True, dtype=torch.float32, attn_implementation=attention
+    )
 
 
 class Normalize(nn.Module):

@@ -6,6 +6,8 @@ import sys
 
 import cv2
 import numpy as np
+import pytest
+import trimesh
 
 from contact_perception.body.parts import PART_ID
 from contact_perception.cli import main
@@ -31,6 +33,23 @@ def test_the_files_agree_with_each_other(tmp_path):
     assert cv2.imread(tmp_path / somebody["picture"]).shape[1] > 512
     assert nobody["people"] == []
     assert np.load(tmp_path / nobody["vertices"])["probability"].shape == (0, 13718)
+
+
+@pytest.mark.parametrize("kind", ["ply", "glb"])
+def test_the_shipped_weights_report_on_smpl_with_a_coloured_mesh(
+    tmp_path, smpl_file, pipeline, photo, kind
+):
+    options = "--body", "smpl", "--body-file", smpl_file, "--meshes", kind
+    assert predict(sample_photo(), "--out", tmp_path, *options) == 0
+    (line,) = read_lines(tmp_path / "results.jsonl")
+    (person,), (on_anny,) = line["people"], pipeline(photo).people
+    assert [(c["part"], c["object"]) for c in person["parts"]] == [
+        (c.part, c.object) for c in on_anny.contacts
+    ]
+    (objects,) = np.load(tmp_path / line["vertices"])["object"]
+    (mesh,) = trimesh.load_scene(tmp_path / person["mesh"], process=False).geometry.values()
+    assert len(objects) == len(mesh.vertices) == 6890
+    assert ((np.ptp(mesh.visual.vertex_colors[:, :3], axis=1) > 0) == (objects != NO_OBJECT)).all()
 
 
 def test_bad_files_are_named_and_the_rest_is_processed(tmp_path, capsys):

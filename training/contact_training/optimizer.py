@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 WARM_UP_STEPS = 100
 MOMENTUM = 0.95
-LEAST_SIDE = 64  # narrower matrices are inputs and outputs, which Muon does not suit
+# Narrower matrices, and those with a row a vertex, are inputs and outputs: Muon does not suit them.
+LEAST_SIDE, MOST_SIDE = 64, 4096
 
 
 def orthogonalize(matrices: Tensor) -> Tensor:
@@ -32,9 +33,10 @@ class MuonAdamW(torch.optim.AdamW):
             layer.weight: None
             for layer in network.modules()
             if isinstance(layer, nn.Linear | nn.Conv2d)
-            and min(layer.weight.shape[:2]) >= LEAST_SIDE
+            and layer.weight.requires_grad
+            and LEAST_SIDE <= min(layer.weight.shape[:2]) <= max(layer.weight.shape) <= MOST_SIDE
         }
-        rest = [p for p in network.parameters() if p not in hidden]
+        rest = [p for p in network.parameters() if p.requires_grad and p not in hidden]
         groups: Any = [{"params": rest, "weight_decay": 0.0}, {"params": list(hidden)}]
         super().__init__(groups, lr=lr, weight_decay=weight_decay, betas=(0.9, 0.98), foreach=True)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
+from contact_perception.errors import InputError
 from contact_perception.files import atomic
 
 
@@ -54,4 +56,7 @@ class WholeCheckpoints(TorchCheckpointIO):
             torch.save(checkpoint, draft)
 
     def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:  # type: ignore[override]
-        return torch.load(path, map_location="cpu", weights_only=True)
+        try:
+            return torch.load(path, map_location="cpu", weights_only=True)
+        except (RuntimeError, EOFError, UnpicklingError) as error:
+            raise InputError(f"{path} is damaged, or holds more than tensors: {error}") from error

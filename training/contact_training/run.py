@@ -6,7 +6,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import torch
 import yaml
 from lightning import Callback, Trainer, seed_everything
 from lightning.pytorch.callbacks import ModelCheckpoint, TQDMProgressBar
@@ -96,7 +95,7 @@ def _holds(run: Path, config: Config, facts: dict[str, Any]) -> bool:
         return False
     if _saved(run)[0] != config:
         raise InputError(f"{run} holds a run with another config: choose another --out")
-    if json.loads((run / "run.json").read_bytes()) != facts:
+    if _facts(run) != facts:
         raise InputError(f"{run} holds a run on other training images: choose another --out")
     return True
 
@@ -132,7 +131,16 @@ def _trainer(config: Config, callbacks: list[Callback], **overrides: Any) -> Tra
 def _saved(run: Path) -> tuple[Config, Body]:
     if not (run / "config.yaml").exists():
         raise InputError(f"{run} holds no run: give the --out folder of `contact-train fit`")
+    if (version := _facts(run).get("format_version")) != FORMAT_VERSION:
+        raise InputError(f"{run} has run format {version}: upgrade contact_training")
     return load_config(str(run / "config.yaml"), []), Body.load(run / "body.npz")
+
+
+def _facts(run: Path) -> dict[str, Any]:
+    try:
+        return json.loads((run / "run.json").read_bytes())
+    except ValueError as error:
+        raise InputError(f"{run / 'run.json'} is damaged: {error}") from error
 
 
 def _restore(run: Path, module: Any) -> int:
@@ -140,7 +148,7 @@ def _restore(run: Path, module: Any) -> int:
     saved = [path for path in (run / "best.ckpt", run / "last.ckpt") if path.exists()]
     if not saved:
         raise InputError(f"{run} holds no checkpoint yet")
-    state = torch.load(saved[0], map_location="cpu", weights_only=True)
+    state = WholeCheckpoints().load_checkpoint(saved[0])
     module.on_load_checkpoint(state)
     module.load_state_dict(state["state_dict"], strict=module.strict_loading)
     return state["global_step"]

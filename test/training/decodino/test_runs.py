@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from contact_training.config import SHIPPED, load_config
 from contact_training.decodino import trainee
 from contact_training.decodino.captions import captions
 from contact_training.decodino.module import DecoDinoModule
+from contact_training.decodino.plateau import Plateau
 from smpl_like import stand_in, write_release
 
 GIANT = {"hidden_size": 1536, "num_hidden_layers": 40, "num_attention_heads": 24}
@@ -73,7 +75,7 @@ def test_each_config_learns_everywhere_and_serves_what_it_learned(name, tiny, ph
 
 
 def test_the_giant_encoders_share_one_frozen_base(monkeypatch):
-    monkeypatch.setattr(trainee, "load_dino", lambda _: Dinov2Model(Dinov2Config(**GIANT)))
+    monkeypatch.setattr(trainee, "load_dino", lambda *_: Dinov2Model(Dinov2Config(**GIANT)))
     with torch.device("meta"):
         encoder = trainee.Trainee(load_config("decodino", []).recipe, 6890, 70).network.encoder
     frozen, adapters = (
@@ -86,7 +88,7 @@ def test_the_giant_encoders_share_one_frozen_base(monkeypatch):
 
 @pytest.mark.skipif(not os.environ.get("TEST_GIANT"), reason="needs 12 GB; set TEST_GIANT=1")
 def test_the_giant_config_takes_a_step(monkeypatch, damon, smpl_file, tmp_path):
-    monkeypatch.setattr(trainee, "load_dino", lambda _: Dinov2Model(Dinov2Config(**GIANT)))
+    monkeypatch.setattr(trainee, "load_dino", lambda *_: Dinov2Model(Dinov2Config(**GIANT)))
     settings = [
         f"recipe.body_file={smpl_file}",
         "recipe.batch_size=1",
@@ -147,6 +149,16 @@ def test_two_processes_learn_what_one_does_from_both_their_batches(damon, tiny, 
     for name in (name for name in one if "lora_B" in name or "heads.contact" in name):
         assert (one[name] - two[name]).abs().mean() < 2e-5, name
     assert main(["export", str(tmp_path / "two"), "--out", str(tmp_path / "out")]) == 0
+
+
+def test_a_plateau_halves_the_rate_once_each_time_and_then_stops():
+    group, plateau, seen = {"lr": 8}, Plateau(halve_after=2, stop_after=5), []
+    trainer = SimpleNamespace(optimizers=[SimpleNamespace(param_groups=[group])])
+    for f1 in (0.3, 0.3, 0.4, 0.1, 0.1, 0.1, 0.1, 0.1):
+        trainer.callback_metrics = {"val/f1": f1}
+        plateau.on_validation_end(trainer, None)
+        seen.append((group["lr"], trainer.should_stop))
+    assert seen == [(8, False)] * 4 + [(4, False)] * 2 + [(2, False), (2, True)]
 
 
 def test_without_object_labels_no_object_is_named(tiny, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from contact_perception.body.mesh import ANNY, Body
 from contact_perception.body.parts import PART_ID, PARTS, mirrored
 from contact_training.render import hands, upright
 from contact_training.render.acts import ACTIVITIES, act_out, cast
@@ -14,6 +15,7 @@ from contact_training.render.camera import Camera
 from contact_training.render.geometry import X, Z, about
 from contact_training.render.looks import random_look
 from contact_training.render.materials import paint
+from contact_training.render.puppet import Puppet
 from contact_training.render.rig import rig
 from contact_training.render.rooms import room_around
 from contact_training.render.scenes import Scene, random_scene
@@ -180,3 +182,11 @@ def test_a_solids_mesh_lies_on_its_distance_field(half, edge, degrees):
         for offset in (0, 0.1):
             points = (own + offset * normals) @ solid.rotation.T + solid.centre
             assert solid.distance(points) == pytest.approx(offset, abs=1e-9)
+
+
+def test_the_shipped_body_is_annys():
+    shipped, puppet = Body.load(ANNY), Puppet(rig().figure())
+    puppet.settle(0)
+    assert (shipped.parts == rig().body.parts).all() and (shipped.faces == rig().body.faces).all()
+    np.testing.assert_allclose(shipped.vertices, rig().body.vertices, atol=1e-5)
+    np.testing.assert_allclose(np.load(ANNY)["t_pose"], puppet.vertices(), atol=1e-5)

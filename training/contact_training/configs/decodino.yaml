@@ -29,6 +29,7 @@ recipe:
   decoder_rounds: 3
   augment: 1.0  # scales the chance of every colour change
   batch_size: 16
+  optimizer: adam  # or muon, which needs far fewer steps, but does not work with fsdp
   learning_rate: 3.0e-5
   weight_decay: 1.0e-4
   schedule: plateau  # or linear: warm up, hold, and fall to zero

@@ -18,7 +18,7 @@ from contact_training.damon.scoring import Answer, answer
 from contact_training.decodino import losses
 from contact_training.decodino.settings import DecoDinoSettings
 from contact_training.decodino.trainee import Trainee
-from contact_training.optimizer import warm_up_and_decay
+from contact_training.optimizer import MuonAdamW, warm_up_and_decay
 
 
 class DecoDinoModule(LightningModule):
@@ -51,6 +51,8 @@ class DecoDinoModule(LightningModule):
     def configure_model(self) -> None:
         """With the fsdp strategy. A block's two copies are one unit, so they still share."""
         if self.device_mesh is not None:
+            if self.settings.optimizer == "muon":
+                raise InputError("muon needs whole matrices: use it with the strategy ddp")
             for unit in (*self.trainee.network.encoder.blocks, self.trainee):
                 fully_shard(unit, mesh=self.device_mesh["data_parallel"])
 
@@ -58,6 +60,8 @@ class DecoDinoModule(LightningModule):
         trained = [weight for weight in self.parameters() if weight.requires_grad]
         rate, decay = self.settings.learning_rate, self.settings.weight_decay
         optimizer = torch.optim.Adam(trained, rate, weight_decay=decay, fused=True)
+        if self.settings.optimizer == "muon":
+            optimizer = MuonAdamW(self, rate, decay)
         if self.settings.schedule == "plateau":
             return optimizer
         return warm_up_and_decay(optimizer, self.trainer.max_steps)

@@ -38,6 +38,7 @@ class DecoDinoSettings:
     decoder_rounds: PositiveInt
     augment: Annotated[float, Field(ge=0, le=1)]
     batch_size: PositiveInt
+    optimizer: Literal["adam", "muon"]
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
     schedule: Literal["plateau", "linear"]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.nn import functional
@@ -34,7 +35,9 @@ class Trainee(nn.Module):
     def __init__(self, settings: DecoDinoSettings, vertices: int, classes: int) -> None:
         super().__init__()
         config, self._mask_size = settings.network, settings.mask_size
-        self.network = DecoDino(load_dino(settings.encoder), config, vertices, classes)
+        # On a CPU, plain attention trains nearly three times as fast as the fused kernel.
+        dino = load_dino(settings.encoder, "sdpa" if torch.cuda.is_available() else "eager")
+        self.network = DecoDino(dino, config, vertices, classes)
         encoder, width = self.network.encoder, self.network.heads.width
         if targets := list(encoder.adapted.values()):
             lora = LoraConfig(
