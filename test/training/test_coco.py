@@ -59,6 +59,12 @@ def test_bad_data_is_named(coco, name, old, new, cause):
         load_split(coco, "train")
 
 
+def test_an_empty_label_file_is_refused(coco):
+    (coco / "contact_train.jsonl").write_text("\n")
+    with pytest.raises(InputError, match="no labels"):
+        load_split(coco, "train")
+
+
 @needs_data
 @pytest.mark.parametrize("name", ["contact_train.jsonl", "contact_val.jsonl"])
 def test_the_shipped_labels_are_the_data_sets(name):

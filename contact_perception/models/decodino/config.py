@@ -18,6 +18,8 @@ class DecoDinoConfig:
     fusion: Literal["paper", "authors", "channels"] = "paper"
     channel_width: int = 1024
     pooling_std: float = 1.0
+    # Batch-normalise the tokens. Raw ones saturate the fusion's softmax at a high learning rate.
+    standardize: bool = False
     contact_hidden: int = 4096
     semantic_hidden: int = 1024
     captioner: HubModel | None = None  # these two make the VLM variant

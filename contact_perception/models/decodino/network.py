@@ -76,6 +76,8 @@ class DecoDinoHeads(nn.Module):
         super().__init__()
         self.vertices, by_channels = vertices, config.fusion == "channels"
         self.width = width = config.channel_width if by_channels else encoder_width
+        norms = (nn.BatchNorm1d(encoder_width, affine=False) for _ in range(2))
+        self.standardize = nn.ModuleList(norms if config.standardize else [])
         # One encoder needs two projections to make two streams; two encoders share one, or none.
         projections = 2 if config.encoders == 1 else int(by_channels)
         self.project = nn.ModuleList(nn.Linear(encoder_width, width) for _ in range(projections))
@@ -89,6 +91,9 @@ class DecoDinoHeads(nn.Module):
         )
 
     def forward(self, scene: Tensor, part: Tensor, text: Text | None = None) -> Output:
+        if self.standardize:
+            pairs = zip(self.standardize, (scene, part), strict=True)
+            scene, part = (norm(x.flatten(0, 1)).reshape(x.shape) for norm, x in pairs)
         if self.project:
             scene, part = self.project[0](scene), self.project[-1](part)
         whole, scene, part = (scene[:, 0], part[:, 0]), scene[:, 1:], part[:, 1:]

@@ -69,7 +69,7 @@ def test_each_config_learns_everywhere_and_serves_what_it_learned(name, tiny, ph
 
     served = DecoDinoModel(module.export(1), Backend("cpu", "torch"), detector=None)
     probability, objects = served.on_crops([photo])
-    logits = module.trainee(batch)
+    logits = module.eval().trainee(batch)
     assert probability == pytest.approx(logits["contact"].sigmoid().detach().numpy(), abs=1e-3)
     assert (objects == logits["objects"].argmax(-1).numpy()).mean() > 0.99
 

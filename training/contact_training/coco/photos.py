@@ -100,6 +100,8 @@ def _read_labels(path: Path) -> dict[int, list[tuple[np.ndarray, Label]]]:
         strangers |= set(label.contact.values()) - set(OBJECTS) | {label.posture} - set(POSTURES)
         if strangers:
             raise InputError(f"{path}:{number}: unknown part, object or posture {strangers}")
+    if not labels:
+        raise InputError(f"{path} holds no labels")
     return labels
 
 
