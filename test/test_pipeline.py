@@ -102,6 +102,19 @@ assert "torch" not in sys.modules and not sys.modules["openvino_telemetry"]
     assert subprocess.run([sys.executable, "-c", program], env=os.environ).returncode == 0
 
 
+@pytest.mark.usefixtures("pipeline")
+def test_signals_still_arrive_after_a_pipeline_is_dropped():
+    program = """
+import gc, signal
+from contact_perception import Pipeline
+Pipeline(device="cpu")
+gc.collect()
+signal.signal(signal.SIGTERM, lambda *_: None)
+signal.raise_signal(signal.SIGTERM)
+"""
+    assert subprocess.run([sys.executable, "-c", program], env=os.environ).returncode == 0
+
+
 @needs_data
 def test_the_video_has_empty_rooms_and_people_on_both_feet(pipeline):
     empty, standing = {0, 30, 58, 203, 480, 725, 899, 1218}, {116, 319, 580, 812, 1073, 1305}

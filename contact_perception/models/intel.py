@@ -13,6 +13,9 @@ sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino as ov  # noqa: E402
 
 VERSION: str = ov.__version__
+# One for the life of the process: its CPU plugin gives the thread a signal stack, and frees it when
+# the core is dropped. The next signal, such as Ctrl-C, would then crash.
+_CORE = ov.Core()
 
 
 def convert(network: Any, examples: tuple[Any, ...], shapes: list[list[int]]) -> ov.Model:
@@ -36,7 +39,7 @@ class Compiled:
     def __init__(self, model: ov.Model | Path) -> None:
         # Pinned threads would fight the robot's other processes for the same cores.
         options = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-        self._request = ov.Core().compile_model(model, "CPU", options).create_infer_request()
+        self._request = _CORE.compile_model(model, "CPU", options).create_infer_request()
 
     def __call__(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
         return self._request.infer(inputs, share_inputs=True).to_tuple()
