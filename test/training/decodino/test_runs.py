@@ -86,7 +86,7 @@ def test_the_giant_encoders_share_one_frozen_base(monkeypatch):
     assert adapters == 2 * 40 * 4 * 2 * 8 * 1536
 
 
-@pytest.mark.skipif(not os.environ.get("TEST_GIANT"), reason="needs 12 GB; set TEST_GIANT=1")
+@pytest.mark.skipif(not os.environ.get("TEST_GIANT"), reason="needs 8 GB; set TEST_GIANT=1")
 def test_the_giant_config_takes_a_step(monkeypatch, damon, smpl_file, tmp_path):
     monkeypatch.setattr(trainee, "load_dino", lambda *_: Dinov2Model(Dinov2Config(**GIANT)))
     settings = [
