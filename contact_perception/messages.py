@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from contact_perception.body.parts import PART_ID, PARTS
-from contact_perception.result import Box, Contact, ContactResult, ModelInfo, Position
+from contact_perception.result import Box, Contact, ContactResult, ModelInfo, Person, Position
 
 FORMAT_VERSION = 1  # ModelInfo's
 ENCODINGS = {("uint8", 3): "rgb8", ("uint8", 2): "mono8", ("uint16", 2): "16UC1"}
@@ -34,9 +34,7 @@ class Messages:
         people = [
             self.make(
                 "contact_msgs/SemanticContact",
-                id=person.id,
-                box=self._box(person.box),
-                score=person.score,
+                **self._identity(person),
                 parts=[self._part_contact(contact) for contact in person.contacts],
                 unknown_parts=person.unknown,
                 part_probability=np.asarray(person.part_probability, np.float32),
@@ -52,9 +50,7 @@ class Messages:
         people = [
             self.make(
                 "contact_msgs/VertexContact",
-                id=person.id,
-                box=self._box(person.box),
-                score=person.score,
+                **self._identity(person),
                 probability=np.asarray(person.vertex_probability, np.float32),
                 object=person.vertex_object,
             )
@@ -94,6 +90,10 @@ class Messages:
             person_threshold=float(info.thresholds.person),
             contact_threshold=float(info.thresholds.contact),
         )
+
+    def _identity(self, person: Person) -> dict[str, Any]:
+        """The fields that agree across topics."""
+        return {"id": person.id, "box": self._box(person.box), "score": person.score}
 
     def _part_contact(self, contact: Contact) -> Any:
         return self.make(

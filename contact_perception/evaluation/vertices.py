@@ -72,8 +72,9 @@ class VertexScores:
 
     def update_cells(self, said: np.ndarray, true: np.ndarray) -> None:
         """The DecoDINO paper's own semantic score, over all (vertex, class) cells."""
+        scores = overlap(said, true)
         for name in ("precision", "recall"):
-            self._values[f"paper_semantic/{name}"].append(overlap(said, true)[name])
+            self._values[f"paper_semantic/{name}"].append(scores[name])
 
     def compute(self) -> dict[str, float]:
         means = {name: float(np.mean(values)) for name, values in self._values.items()}

@@ -57,11 +57,13 @@ class DecoDinoModule(LightningModule):
                 fully_shard(unit, mesh=self.device_mesh["data_parallel"])
 
     def configure_optimizers(self) -> Any:
-        trained = [weight for weight in self.parameters() if weight.requires_grad]
         rate, decay = self.settings.learning_rate, self.settings.weight_decay
-        optimizer = torch.optim.Adam(trained, rate, weight_decay=decay, fused=True)
+        optimizer: torch.optim.Optimizer
         if self.settings.optimizer == "muon":
             optimizer = MuonAdamW(self, rate, decay)
+        else:
+            trained = [weight for weight in self.parameters() if weight.requires_grad]
+            optimizer = torch.optim.Adam(trained, rate, weight_decay=decay, fused=True)
         if self.settings.schedule == "plateau":
             return optimizer
         return warm_up_and_decay(optimizer, self.trainer.max_steps)

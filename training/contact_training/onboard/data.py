@@ -47,13 +47,14 @@ class OnboardData:
         """Also tells the module the statistics of the tokens that it will get."""
         settings, photos = self.settings, self._train
         self._tokens.fill([View.of(p, number) for number in range(settings.views) for p in photos])
-        some = [self._tokens.load(View.of(photo, 0)) for photo in photos[:STATISTICS_PHOTOS]]
-        std, mean = torch.std_mean(torch.cat([t.flatten(0, 1) for t in some]).float(), dim=0)
-        module.heads.frame.token_mean.copy_(mean)
-        module.heads.frame.token_std.copy_(std.clamp(min=1e-2))
         module.calibration = self._tokens.calibration
         if settings.from_shipped:
-            module.start_from_shipped()
+            module.start_from_shipped()  # with the statistics that those weights learned on
+        else:
+            some = [self._tokens.load(View.of(photo, 0)) for photo in photos[:STATISTICS_PHOTOS]]
+            std, mean = torch.std_mean(torch.cat([t.flatten(0, 1) for t in some]).float(), dim=0)
+            module.heads.frame.token_mean.copy_(mean)
+            module.heads.frame.token_std.copy_(std.clamp(min=1e-2))
         samples = Samples(photos, self._tokens, self.body)
         return DataLoader(samples, batch_sampler=batches, collate_fn=collate)
 

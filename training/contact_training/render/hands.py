@@ -31,7 +31,7 @@ def place(puppet: Puppet, side: str, out: float, ahead: float, up: float) -> Non
     puppet.reach(f"{side}_hand", target, chest @ [0.5 * sign, 0.8, -0.5])
 
 
-def gesture(puppet: Puppet, side: str, random: Generator, hanging: float = 0.55) -> None:
+def gesture(puppet: Puppet, side: str, random: Generator, hanging: float) -> None:
     """`hanging` is how often the arm just hangs."""
     if random.random() < hanging:
         place(puppet, side, *random.uniform([0.17, -0.1, -0.97], [0.3, 0.3, -0.88]))

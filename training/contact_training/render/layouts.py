@@ -12,6 +12,7 @@ from contact_perception.files import atomic
 from contact_perception.objects import DAMON_OBJECTS, OBJECTS, SUPPORTING
 from contact_perception.result import NO_OBJECT
 from contact_perception.sources.pictures import write_picture
+from contact_training.damon.release import FILES, RELEASE
 from contact_training.render.camera import Camera
 from contact_training.render.npz import Column, write_npz
 from contact_training.render.rig import rig
@@ -19,7 +20,6 @@ from contact_training.render.tracer import Shot, millimetres
 from contact_training.render.truth import Truth
 
 HOT, DAMON = Path("HOT-Generated"), Path("datasets/rendered")
-RELEASE = Path("datasets/Release_Datasets/damon")
 DAMON_FILES = {
     "imgname": "images/{}.jpg",
     "polygon_2d_contact": "polygon_contact/{}.png",
@@ -41,7 +41,7 @@ def split_of(index: int) -> str:
 
 class Layouts:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root, self._release = root, root / "damon" / RELEASE / "damon"
 
     def record(self, index: int) -> Path:
         """Written last, so a scene that has one is whole."""
@@ -105,9 +105,9 @@ class Layouts:
                             "fpath_segm": f"./{HOT}/annotations/{name}.png",
                         }
                         print(json.dumps(entry | {"width": size[0], "height": size[1]}), file=lines)
-        with atomic(self._root / "damon" / RELEASE / "body.npz") as draft:
+        with atomic(self._release / "body.npz") as draft:
             rig().body.save(draft)
-        self._write_damon("trainval", lambda: (i for i in range(count) if split_of(i) != "test"))
+        self._write_damon("train", lambda: (i for i in range(count) if split_of(i) != "test"))
         self._write_damon("test", lambda: (i for i in range(count) if split_of(i) == "test"))
 
     def _write_damon(self, split: str, scenes: Callable[[], Iterator[int]]) -> None:
@@ -133,7 +133,7 @@ class Layouts:
             "contact_label": (np.dtype(float), rig().body.parts.shape, labels),
             "contact_label_objectwise": (np.dtype(object), (), by_object),
         }
-        with atomic(self._root / "damon" / RELEASE / f"hot_dca_{split}.npz") as draft:
+        with atomic(self._release / FILES["damon"][split]) as draft:
             write_npz(draft, sum(rows(lambda *_: 1)), columns)
 
 

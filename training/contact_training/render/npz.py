@@ -3,7 +3,6 @@
 import pickle
 import zipfile
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,7 @@ def write_npz(path: Path, count: int, columns: dict[str, Column]) -> None:
                 if dtype.hasobject:
                     pickler = pickle.Pickler(file, protocol=3)
                     pickler.fast = True  # keeps no reference to the rows that it has written
-                    lazy = _Reduced(list, (), None, chain(rows))
+                    lazy = _Reduced(list, (), None, iter(rows))
                     pickler.dump(_Reduced(np.ndarray, ((0,),), (1, (count,), dtype, False, lazy)))
                 else:
                     file.writelines(np.asarray(row, dtype).tobytes() for row in rows)
