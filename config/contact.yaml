@@ -2,7 +2,7 @@
 /**:
   ros__parameters:
     image_topic: camera/image_raw  # sensor_msgs/Image or CompressedImage
-    model: onboard  # or decodino
+    model: onboard  # or decodino, pihot, or decodino,pihot
     weights: ""  # a folder from `contact-train export`; empty for the shipped weights
     device: auto  # auto, cpu, cuda or cuda:N
     backend: auto  # auto, openvino or torch

@@ -3,18 +3,22 @@
 import cv2
 import numpy as np
 
-from contact_perception.body.parts import PART_ID
+from contact_perception.body.parts import PART_ID, PARTS
 from contact_perception.result import Region
 
 LONGEST_SIDE = 640  # finer than any model's own maps
 SHARE_OF_PEAK = 0.5
 
 
+def canvas_shape(frame_shape: tuple[int, ...]) -> tuple[int, int]:
+    shrink = min(1, LONGEST_SIDE / max(frame_shape[:2]))
+    return max(1, round(frame_shape[0] * shrink)), max(1, round(frame_shape[1] * shrink))
+
+
 class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self.frame_size = np.array([width, height])
-        shrunk = self.frame_size * min(1, LONGEST_SIDE / max(width, height))
-        self._size = shrunk.round().clip(1).astype(int)
+        self._size = np.array(canvas_shape((height, width))[::-1])
         self._pixel = self.frame_size / self._size
         self.labels = np.zeros(self._size[::-1], np.uint8)
         self._strength = np.zeros(self._size[::-1], np.float32)
@@ -53,6 +57,15 @@ class Canvas:
         mass = [strength.sum(0) @ np.arange(width), strength.sum(1) @ np.arange(height)]
         centre = (mass / strength.sum() + [x + 0.5, y + 0.5]) * self._pixel
         return float(centre[0]), float(centre[1])
+
+    def cover(self, labels: np.ndarray, person_ids: np.ndarray) -> None:
+        """Replace all that was painted by a model's own mask, given whose each pixel is."""
+        owned = (person_ids.astype(np.int64) * 256 + labels)[labels > 0]
+        keys, strokes = np.unique(owned, return_inverse=True)
+        self.labels, self._stroke[:] = labels, -1
+        self._stroke[labels > 0] = strokes
+        everywhere = np.s_[0 : labels.shape[0], 0 : labels.shape[1]]
+        self._strokes = [(key // 256, PARTS[key % 256 - 1], everywhere) for key in keys.tolist()]
 
     def regions(self) -> list[Region]:
         regions = []

@@ -9,8 +9,11 @@ from contact_perception import __version__
 from contact_perception.arguments import dispatch, positive
 
 MODEL_OPTIONS = {
-    "model": ("onboard", "onboard or decodino (default: onboard)"),
-    "weights": ("", "a folder from `contact-train export` (default: the shipped weights)"),
+    "model": ("onboard", "onboard, decodino, pihot or decodino,pihot (default: onboard)"),
+    "weights": (
+        "",
+        "a folder from `contact-train export`, or two with a comma (default: the shipped weights)",
+    ),
     "device": ("auto", "auto, cpu, cuda or cuda:N"),
     "backend": ("auto", "auto, openvino or torch"),
     "body": ("", "report on this mesh: anny, smpl or smplx (default: the weights' own)"),
@@ -52,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     predict.add_argument(
         "--no-pictures", dest="pictures", action="store_false", help="draw nothing"
     )
+    predict.add_argument("--stages", action="store_true", help="also draw pihot's stages")
     predict.add_argument("--meshes", choices=["ply", "glb"], help="also write coloured meshes")
 
     command("prefetch", "download and prepare the model, for a robot that will be offline")

@@ -1,5 +1,6 @@
 """Where cached files live, and how files are written whole or not at all."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +17,12 @@ def cache_folder(name: str) -> Path:
     folder = Path(root) / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def digest(*parts: object) -> str:
+    """A cache key, from bytes and from the `repr` of anything else."""
+    data = (part if isinstance(part, bytes) else repr(part).encode() for part in parts)
+    return hashlib.sha256(b"\0".join(data)).hexdigest()[:24]
 
 
 @contextmanager

@@ -8,12 +8,12 @@ import numpy as np
 from contact_perception.body.mesh import Body
 from contact_perception.body.parts import PART_ID, PARTS
 from contact_perception.canvas import Canvas
-from contact_perception.models.sighting import Sighting, Thresholds
+from contact_perception.models.sighting import Findings, Sighting, Thresholds, owners
 from contact_perception.result import NO_OBJECT, Contact, ContactResult, Person
 
 
 def interpret(
-    sightings: Sequence[Sighting],
+    findings: Findings,
     size: tuple[int, int],
     body: Body,
     objects: Sequence[str],
@@ -23,8 +23,11 @@ def interpret(
     canvas = Canvas(*size)
     people = [
         _person(number, sighting, canvas, body, objects, thresholds)
-        for number, sighting in enumerate(sightings, start=1)
+        for number, sighting in enumerate(findings.people, start=1)
     ]
+    if findings.mask is not None:
+        ids = np.array([*(person.id for person in people), 0])
+        canvas.cover(findings.mask, ids[owners(findings.people, findings.mask.shape)])
     return ContactResult(*size, people, canvas.regions(), canvas.labels)
 
 
@@ -38,8 +41,7 @@ def _person(
 ) -> Person:
     in_view = sighting.in_view >= thresholds.in_view
     probability = sighting.vertex_probability * np.r_[False, in_view][body.parts]
-    by_part = probability[body.by_part]
-    part_probability = np.maximum.reduceat(by_part, body.part_starts)
+    part_probability = body.part_maxima(probability)
     vertex_object = np.where(probability >= thresholds.contact, sighting.vertex_object, NO_OBJECT)
 
     contacts = []

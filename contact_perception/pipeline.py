@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,18 +12,22 @@ from contact_perception.interpret import interpret
 from contact_perception.models.backends import Backend, choose_backend
 from contact_perception.models.checkpoint import REMEDY, SHIPPED, Checkpoint
 from contact_perception.models.onboard.model import OnboardModel
-from contact_perception.models.sighting import Sighting
+from contact_perception.models.sighting import Findings, Sighting
 from contact_perception.result import ContactResult, ModelInfo
 from contact_perception.sources.pictures import check_size
 
-MODELS = ("onboard", "decodino")
+if TYPE_CHECKING:
+    from contact_perception.models.pihot.model import PihotModel
+
+MODELS = ("onboard", "decodino", "pihot", "decodino,pihot")
 
 
 class Pipeline:
     """Call it with a picture, from one thread at a time.
 
-    `weights` is a checkpoint folder; the default is the shipped one. `body` names a mesh to
-    report on in place of the checkpoint's own; smpl and smplx need their `body_file`.
+    `weights` is a checkpoint folder, or one for each model with a comma between; the default is
+    the shipped one. `body` names a mesh to report on in place of the checkpoint's own; smpl and
+    smplx need their `body_file`.
     """
 
     def __init__(
@@ -35,20 +40,22 @@ class Pipeline:
         body: str = "",
         body_file: str | Path = "",
     ) -> None:
-        if model not in MODELS:
-            raise InputError(f"unknown model {model!r}: use one of {', '.join(MODELS)}")
-        if model != "onboard" and not weights:
-            raise InputError(f"{model} has no shipped weights: train it as docs/{model}.md says")
+        self.model = ",".join(sorted(name.strip() for name in model.split(",")))
+        if self.model not in MODELS:
+            raise InputError(f"unknown model {model!r}: use one of {' '.join(MODELS)}")
         if body_file and not body:
             raise InputError("a body file needs the body's name too: smpl or smplx")
         self.backend = choose_backend(device, backend)
-        self.weights = Path(weights).expanduser() if weights else SHIPPED / model
-        self.checkpoint = Checkpoint.load(self.weights)
-        if self.checkpoint.model != model:
-            raise InputError(
-                f"{self.weights} holds weights for {self.checkpoint.model}, not {model}. {REMEDY}"
-            )
-        self.thresholds = self.checkpoint.thresholds
+        self._named = _load_checkpoints(self.model.split(","), str(weights or ""))
+        if self.model != "onboard" and backend == "openvino":
+            raise InputError(f"{self.model} runs on the torch back end only")
+
+        # The onboard model finds the people for every model.
+        folder, detector = (
+            self._named.get("onboard") or _load_checkpoints(["onboard"], "")["onboard"]
+        )
+        self.checkpoint = self._named.get("decodino", (folder, detector))[1]  # of the vertices
+        self.thresholds = replace(detector.thresholds, contact=self.checkpoint.thresholds.contact)
         self.body, self._nearest = self.checkpoint.body, None
         if body not in ("", self.body.name):
             from contact_perception.body.files import load_body
@@ -57,48 +64,74 @@ class Pipeline:
             self.body = load_body(body, str(body_file))
             self._nearest = nearest_vertices(self.checkpoint.body, self.body)
         self._model: Callable[[np.ndarray, float], list[Sighting]]
-        if model == "onboard":
-            self._model = OnboardModel.load(self.weights, self.checkpoint, self.backend)
-        else:
-            self._load_decodino(backend)
+        self._model = OnboardModel.load(folder, detector, self.backend)
+        self.pihot: PihotModel | None = None
+        if self.model != "onboard":
+            self._load_paper_models()
 
-    def _load_decodino(self, engine: str) -> None:
-        from contact_perception.models.decodino.model import DecoDinoModel
-
-        if engine == "openvino":
-            raise InputError("decodino runs on the torch back end only")
-        shipped = Checkpoint.load(SHIPPED / "onboard")
-        detector = OnboardModel.load(SHIPPED / "onboard", shipped, self.backend)
-        self.thresholds = replace(shipped.thresholds, contact=self.thresholds.contact)
+    def _load_paper_models(self) -> None:
         self.backend = Backend(self.backend.device, "torch")
-        self._model = DecoDinoModel(self.checkpoint, self.backend, detector)
+        if "decodino" in self._named:
+            from contact_perception.models.decodino.model import DecoDinoModel
+
+            self._model = DecoDinoModel(self.checkpoint, self.backend, self._model)
+        if "pihot" in self._named:
+            from contact_perception.models.pihot.model import PihotModel
+
+            checkpoint, alone = self._named["pihot"][1], self.model == "pihot"
+            self.pihot = PihotModel(checkpoint, self.backend, self.body if alone else None)
+            if alone:
+                self.thresholds = replace(self.thresholds, contact=checkpoint.thresholds.contact)
 
     def __call__(self, rgb: np.ndarray) -> ContactResult:
         """`rgb` is (height, width, 3) uint8, red first."""
+        return self.interpret(self.sight(rgb), rgb.shape)
+
+    def sight(self, rgb: np.ndarray) -> Findings:
         if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
             raise InputError(
                 f"expected (height, width, 3) uint8 pixels, not {rgb.shape} {rgb.dtype}"
             )
-        size = rgb.shape[1], rgb.shape[0]
-        check_size(*size)
-        sightings = self._model(rgb, self.thresholds.person)
+        check_size(rgb.shape[1], rgb.shape[0])
+        people = self._model(rgb, self.thresholds.person)
         if self._nearest is not None:
-            sightings = [sighting.at_vertices(self._nearest) for sighting in sightings]
-        return interpret(sightings, size, self.body, self.checkpoint.objects, self.thresholds)
+            people = [person.at_vertices(self._nearest) for person in people]
+        return self.pihot(rgb, people) if self.pihot else Findings(people)
+
+    def interpret(self, findings: Findings, shape: tuple[int, ...]) -> ContactResult:
+        size, objects = (shape[1], shape[0]), self.checkpoint.objects
+        return interpret(findings, size, self.body, objects, self.thresholds)
 
     @property
     def info(self) -> ModelInfo:
-        checkpoint = self.checkpoint
+        folders, checkpoints = zip(*self._named.values(), strict=True)
         return ModelInfo(
-            model=checkpoint.model,
+            model=self.model,
             body=self.body,
-            objects=checkpoint.objects,
+            objects=self.checkpoint.objects,
             thresholds=self.thresholds,
-            weights=self.weights.resolve().name,
-            weights_sha256=checkpoint.digest,
+            weights=",".join(folder.resolve().name for folder in folders),
+            weights_sha256=",".join(checkpoint.digest for checkpoint in checkpoints),
             device=self.backend.device,
             backend=str(self.backend),
         )
 
     def __str__(self) -> str:
-        return f"{self.checkpoint.model} on {self.backend.device}, {self.backend}"
+        return f"{self.model} on {self.backend.device}, {self.backend}"
+
+
+def _load_checkpoints(models: list[str], weights: str) -> dict[str, tuple[Path, Checkpoint]]:
+    """Each model's folder and checkpoint. The folders may come in any order."""
+    if not weights and models != ["onboard"]:
+        raise InputError(
+            f"{models[0]} has no shipped weights: train it as docs/{models[0]}.md says"
+        )
+    names = [name.strip() for name in weights.split(",")] if len(models) > 1 else [weights]
+    folders = [Path(name).expanduser() if weights else SHIPPED / "onboard" for name in names]
+    loaded = sorted(((f, Checkpoint.load(f)) for f in folders), key=lambda pair: pair[1].model)
+    held = [checkpoint.model for _, checkpoint in loaded]
+    if held != models:
+        raise InputError(
+            f"{weights} holds weights for {','.join(held)}, not {','.join(models)}. {REMEDY}"
+        )
+    return dict(zip(models, loaded, strict=True))

@@ -36,7 +36,7 @@ class ResultFolder:
         (folder / "info.json").write_text(json.dumps(tables, indent=1) + "\n")
         self._body.save(folder / "body.npz")
 
-    def write(self, frame: Frame, result: ContactResult) -> None:
+    def write(self, frame: Frame, result: ContactResult, stages: np.ndarray | None = None) -> None:
         # Numbered, because two sources can share a name.
         name = f"{self._count:06d}_{Path(frame.source).stem[:50]}"
         self._count += 1
@@ -53,6 +53,9 @@ class ResultFolder:
             files["picture"] = f"pictures/{name}.jpg"
             sheet = self._painter.beside(draw_overlay(frame.rgb, result), people)
             write_picture(self._folder / files["picture"], sheet)
+        if stages is not None:
+            files["stages"] = f"stages/{name}.jpg"
+            write_picture(self._folder / files["stages"], stages)
         described = [_describe(person) for person in people]
         for person, entry in zip(people, described, strict=True) if self._meshes else ():
             entry["mesh"] = f"meshes/{name}_{person.id}.{self._meshes}"

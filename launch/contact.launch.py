@@ -10,8 +10,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 PARAMETERS = {
     "image_topic": "the camera's Image or CompressedImage topic; default camera/image_raw",
-    "model": "onboard or decodino; default onboard",
-    "weights": "a folder from `contact-train export`; default the shipped weights",
+    "model": "onboard, decodino, pihot or decodino,pihot; default onboard",
+    "weights": "a folder from `contact-train export`, or two with a comma; default the shipped",
     "device": "auto, cpu, cuda or cuda:N",
     "backend": "auto, openvino or torch",
     "body": "report on this mesh: anny, smpl or smplx; default the weights' own",

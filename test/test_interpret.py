@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 from contact_perception.body.parts import PART_ID, PARTS
 from contact_perception.interpret import interpret
-from contact_perception.models.sighting import Sighting, Thresholds
+from contact_perception.models.sighting import Findings, Sighting, Thresholds
 from contact_perception.result import NO_OBJECT
 
 
 def judge(checkpoint, sightings, size):
-    return interpret(sightings, size, checkpoint.body, checkpoint.objects, Thresholds())
+    return interpret(Findings(sightings), size, checkpoint.body, checkpoint.objects, Thresholds())
 
 
 def holding_a_cup(checkpoint, in_view):

@@ -46,6 +46,10 @@ class Body:
         """Where each part begins in `by_part`."""
         return np.cumsum(self.part_sizes) - self.part_sizes
 
+    def part_maxima(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each vertex to the largest of each part."""
+        return np.maximum.reduceat(values[self.by_part], self.part_starts)
+
     @cached_property
     def mirror(self) -> np.ndarray:
         """Each vertex's twin on the body's other side."""

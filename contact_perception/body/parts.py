@@ -1,5 +1,7 @@
 """HOT's 17 body parts. A part's id is its index here plus one; id 0 means no contact."""
 
+import numpy as np
+
 PARTS = (
     "head",
     "chest",
@@ -26,3 +28,6 @@ def mirrored(name: str) -> str:
     """The name of the same part or joint on the body's other side."""
     side, _, rest = name.partition("_")
     return {"left": f"right_{rest}", "right": f"left_{rest}"}.get(side, name)
+
+
+MIRRORED_ID = np.array([0, *(PART_ID[mirrored(part)] for part in PARTS)], np.uint8)

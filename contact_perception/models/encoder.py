@@ -6,17 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import Dinov2Model
-from transformers.utils import logging
 
 from contact_perception.models.hub import HubModel
 from contact_perception.models.preprocess import PATCH
 
 
 def load_dino(source: HubModel, attention: str = "sdpa") -> Dinov2Model:
-    logging.disable_progress_bar()
-    return Dinov2Model.from_pretrained(
-        source.folder(), use_safetensors=True, dtype=torch.float32, attn_implementation=attention
-    )
+    return source.pretrained(Dinov2Model, attn_implementation=attention)
 
 
 class Normalize(nn.Module):

@@ -40,16 +40,14 @@ class SemanticHead(nn.Module):
         return self.out((self.from_feature(features).index_select(0, rows) + by_site).relu())
 
 
+def conv_block(before: int, after: int, kernel: int) -> nn.Sequential:
+    convolution = nn.Conv2d(before, after, kernel, padding=kernel // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU())
+
+
 class MaskHead(nn.Sequential):
     """PIHOT's segmentation head: (B, widths[0], H, W) to HOT's 18 classes."""
 
     def __init__(self, widths: Sequence[int], kernel: int = 1) -> None:
-        rounds = [
-            nn.Sequential(
-                nn.Conv2d(before, after, kernel, padding=kernel // 2, bias=False),
-                nn.BatchNorm2d(after),
-                nn.ReLU(),
-            )
-            for before, after in pairwise(widths)
-        ]
+        rounds = [conv_block(before, after, kernel) for before, after in pairwise(widths)]
         super().__init__(*rounds, nn.Conv2d(widths[-1], len(PARTS) + 1, 1))

@@ -18,7 +18,7 @@ class HubModel:
         """With a commit as the revision, cached files are found without asking the network."""
         if Path(self.name).is_absolute():
             if missing := [file for file in FILES if not Path(self.name, file).is_file()]:
-                raise InputError(f"the encoder's folder {self.name} lacks {missing[0]}")
+                raise InputError(f"the model's folder {self.name} lacks {missing[0]}")
             return Path(self.name)
         from huggingface_hub import hf_hub_download
 
@@ -27,6 +27,13 @@ class HubModel:
         except (OSError, ValueError) as error:
             raise self._unavailable(error) from error
         return Path(paths[0]).parent
+
+    def pretrained(self, kind: Any, **options: Any) -> Any:
+        """As a model class of `transformers`, in full precision."""
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()
+        return kind.from_pretrained(self.folder(), use_safetensors=True, dtype="float32", **options)
 
     def load(self, kind: Any, **options: Any) -> Any:
         """As one of `transformers`' Auto classes."""

@@ -22,8 +22,13 @@ def stretch(rgb: np.ndarray, size: int) -> np.ndarray:
 def fit_to_grid(rgb: np.ndarray) -> np.ndarray:
     """Stretch a picture to the grid nearest its shape, so that no patch is spent on padding."""
     rows, columns = nearest_grid(*rgb.shape[:2])
-    height, width = rows * PATCH, columns * PATCH
+    return resize(rgb, (rows * PATCH, columns * PATCH))
+
+
+def resize(pixels: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
+    """To this height and width."""
+    height, width = size
     # Halving averages every pixel, and is several times faster than INTER_AREA at other ratios.
-    while rgb.shape[0] >= 2 * height and rgb.shape[1] >= 2 * width:
-        rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
-    return cv2.resize(rgb, (width, height))
+    while pixels.shape[0] >= 2 * height and pixels.shape[1] >= 2 * width:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
+    return cv2.resize(pixels, (width, height))

@@ -5,6 +5,13 @@ import torch
 from torch import nn
 
 
+def quickest_dtype(device: str) -> torch.dtype:
+    """Half precision where the hardware has it."""
+    if device != "cpu":
+        return torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
 class TorchStage:
     def __init__(self, module: nn.Module, device: torch.device | str, precision: str) -> None:
         self._module, self._device = module.to(device, getattr(torch, precision)).eval(), device

@@ -106,7 +106,7 @@ class ContactNode(LifecycleNode):
         if pipeline := self._pipeline:
             backend = pipeline.backend
             values |= {
-                "model": pipeline.checkpoint.model,
+                "model": pipeline.model,
                 "device": backend.device,
                 "backend": backend,
             }

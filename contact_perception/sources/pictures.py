@@ -18,12 +18,13 @@ def check_size(width: int, height: int) -> None:
         raise InputError(f"{width}x{height} is outside the limits of 1 to {MOST_PIXELS:,} pixels")
 
 
-def decode_picture(data: bytes | memoryview) -> np.ndarray:
+def decode_picture(data: bytes | memoryview, upright: bool = True) -> np.ndarray:
     """Upright by its EXIF tag. Pillow knows the size before decoding, and refuses cut-off files."""
     try:
         image: Image.Image = Image.open(io.BytesIO(data), formats=FORMATS)
         check_size(*image.size)
-        ImageOps.exif_transpose(image, in_place=True)
+        if upright:
+            ImageOps.exif_transpose(image, in_place=True)
         if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
@@ -33,9 +34,9 @@ def decode_picture(data: bytes | memoryview) -> np.ndarray:
         raise InputError(f"cannot decode the picture: {error}") from error
 
 
-def read_picture(path: str | Path) -> np.ndarray:
+def read_picture(path: str | Path, upright: bool = True) -> np.ndarray:
     try:
-        return decode_picture(Path(path).read_bytes())
+        return decode_picture(Path(path).read_bytes(), upright)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except InputError as error:

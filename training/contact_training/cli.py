@@ -27,6 +27,12 @@ def _export(arguments: argparse.Namespace) -> None:
     run.export(arguments.folder, arguments.out)
 
 
+def _import_pihot(arguments: argparse.Namespace) -> None:
+    from contact_training.pihot.imported import import_checkpoint
+
+    import_checkpoint(arguments.encoder, arguments.decoder, arguments.out, arguments.set)
+
+
 def _render(arguments: argparse.Namespace) -> None:
     from contact_training.render.collection import render
 
@@ -43,10 +49,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     fit.add_argument("--data", type=Path, required=True, metavar="DIR")
     fit.add_argument("--out", type=Path, required=True, metavar="RUN")
     fit.add_argument("--max-steps", type=positive, metavar="N")
-    fit.add_argument(
-        "--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE",
-        help="change the config, as in recipe.batch_size=4",
-    )  # fmt: skip
     fit.set_defaults(run=_fit)
 
     test = commands.add_parser("test", help="score a run, and write RUN/metrics.json")
@@ -58,6 +60,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     export.add_argument("folder", type=Path, metavar="RUN")
     export.add_argument("--out", type=Path, required=True, metavar="DIR")
     export.set_defaults(run=_export)
+
+    adopt = commands.add_parser("import-pihot", help="make a run of the authors' two weight files")
+    adopt.add_argument("encoder", type=Path, metavar="ENCODER.pth")
+    adopt.add_argument("decoder", type=Path, metavar="DECODER.pth")
+    adopt.add_argument("--out", type=Path, required=True, metavar="RUN")
+    adopt.set_defaults(run=_import_pihot)
+
+    for command in (fit, adopt):
+        command.add_argument(
+            "--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE",
+            help="change the config, as in recipe.batch_size=4",
+        )  # fmt: skip
 
     render = commands.add_parser("render", help="render scenes; the same command resumes")
     render.add_argument("--count", type=positive, required=True, metavar="N")

@@ -11,6 +11,7 @@ from yaml import YAMLError
 from contact_perception.errors import InputError
 from contact_training.decodino.settings import DecoDinoSettings
 from contact_training.onboard.settings import OnboardSettings
+from contact_training.pihot.settings import PihotSettings
 
 SHIPPED = Path(__file__).parent / "configs"
 
@@ -36,7 +37,12 @@ class _DecoDino(_Shared):
     recipe: DecoDinoSettings
 
 
-Config = Annotated[_Onboard | _DecoDino, Field(discriminator="model")]
+class _Pihot(_Shared):
+    model: Literal["pihot"]
+    recipe: PihotSettings
+
+
+Config = Annotated[_Onboard | _DecoDino | _Pihot, Field(discriminator="model")]
 
 
 def load_config(name: str, overrides: list[str]) -> Config:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import Any
 
 import torch
+from lightning import LightningModule
 from torch import Tensor, nn
 
 WARM_UP_STEPS = 100
@@ -63,6 +64,12 @@ class MuonAdamW(torch.optim.AdamW):
             for weight, step in zip(updates, steps, strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.add_(step.reshape(shape), alpha=-group["lr"] * size)
+
+
+def weigh(module: LightningModule, terms: dict[str, Tensor], weights: dict[str, float]) -> Tensor:
+    """Log each loss, and return their weighted sum."""
+    module.log_dict({f"loss/{name}": term for name, term in terms.items()})
+    return torch.stack([weights[name] * term for name, term in terms.items()]).sum()
 
 
 def warm_up_and_decay(optimizer: torch.optim.Optimizer, steps: int) -> dict[str, Any]:

@@ -9,12 +9,15 @@ from torch.utils.data import DataLoader
 
 from contact_perception.body.mesh import Body
 from contact_training.config import Config
-from contact_training.damon.release import find_root
+from contact_training.damon import release as damon
 from contact_training.decodino.data import DecoDinoData
+from contact_training.hot import release as hot
 from contact_training.onboard.damon import OnboardOnDamon
 from contact_training.onboard.data import OnboardData
+from contact_training.onboard.hot import OnboardOnHot
+from contact_training.pihot.data import PihotData
 
-SOURCES: dict[str, Any] = {"onboard": OnboardData, "decodino": DecoDinoData}
+SOURCES: dict[str, Any] = {"onboard": OnboardData, "decodino": DecoDinoData, "pihot": PihotData}
 
 
 class Source(Protocol):
@@ -38,6 +41,13 @@ class Source(Protocol):
 
 
 def open_source(config: Config, data: Path, body: Body | None = None) -> Source:
-    on_damon = config.model == "onboard" and find_root(data)
-    kind: Any = OnboardOnDamon if on_damon else SOURCES[config.model]
+    kind = SOURCES[config.model]
+    if config.model == "onboard":
+        kind = (
+            OnboardOnDamon
+            if damon.find_root(data)
+            else OnboardOnHot
+            if hot.find_root(data)
+            else kind
+        )
     return kind(config.recipe, data, config.seed, body)

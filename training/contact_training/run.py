@@ -54,15 +54,20 @@ def fit(config: Config, data: Path, run: Path, max_steps: int | None) -> None:
     )
     training = source.train_loader(module, Stream(batches, trainer))
     if is_new:
-        run.mkdir(parents=True, exist_ok=True)
-        source.body.save(run / "body.npz")
-        (run / "run.json").write_text(json.dumps(facts, indent=1) + "\n")
-        with atomic(run / "config.yaml") as draft:
-            draft.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))
+        describe(run, config, source.body, facts)
     last = run / "last.ckpt"
     resumed = last if last.exists() else None
     trainer.fit(module, training, validation, ckpt_path=resumed, weights_only=True)
     trainer.save_checkpoint(last, weights_only=False)  # with the optimiser, to go on from
+
+
+def describe(run: Path, config: Config, body: Body, facts: dict[str, Any]) -> None:
+    """Write all of a run's folder but its weights."""
+    run.mkdir(parents=True, exist_ok=True)
+    body.save(run / "body.npz")
+    (run / "run.json").write_text(json.dumps(facts, indent=1) + "\n")
+    with atomic(run / "config.yaml") as draft:
+        draft.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))
 
 
 def score(run: Path, data: Path) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 MARGIN = 0.15
 REGION = (16, 12)  # rows and columns of tokens sampled from it
 MAP = (32, 24)  # rows and columns of the outline and masks drawn over it
+CUE_GRID = (9, 12)  # on which IPI and IDSI attend
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class OnboardConfig:
     detector_blocks: int = 3
     part_blocks: int = 2
     dropout: float = 0.1
+    cues: bool = False  # PIHOT's IPI, IDSI and CPO, on a predicted x_o and d_s
 
     @property
     def token_width(self) -> int:

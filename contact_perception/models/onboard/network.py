@@ -11,9 +11,10 @@ from torch.nn import functional
 
 from contact_perception.body.parts import PARTS
 from contact_perception.models.attention import AttentionPooling, PatchCrossAttention
+from contact_perception.models.cues import PaperCues
 from contact_perception.models.heads import ContactHead, MaskHead, SemanticHead
 from contact_perception.models.onboard import layers
-from contact_perception.models.onboard.config import MARGIN, REGION, OnboardConfig
+from contact_perception.models.onboard.config import CUE_GRID, MARGIN, REGION, OnboardConfig
 
 MAP_WIDTH = 32
 
@@ -22,6 +23,8 @@ class FrameOutput(NamedTuple):
     person: Tensor  # (B, cells) logit of how well the cell's box fits a person
     boxes: Tensor  # (B, cells, 4)
     streams: Tensor  # (B, rows, columns, 2 * width): the scene stream, then the part stream
+    emptied: Tensor | None = None  # x_o (B, rows, columns, width): the scene without its people
+    difference: Tensor | None = None  # (B, rows, columns) logit of d_s
 
 
 class PeopleOutput(NamedTuple):
@@ -35,6 +38,28 @@ class PeopleOutput(NamedTuple):
     outline: Tensor  # (P, *MAP)
     mask: Tensor  # (P, 18, *MAP)
     summary: Tensor  # (P, width), not a logit: the whole person, for auxiliary losses
+
+
+class PredictedCues(nn.Module):
+    """PIHOT without its two costly stages: x_o and d_s come from the picture's own features."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.empty = nn.Sequential(layers.GridBlock(width), nn.LayerNorm(width))
+        self.difference = nn.Linear(2 * width, 1)
+        self.norm, self.mix = nn.LayerNorm(width), PaperCues(width, CUE_GRID)
+        # They start as nearly no change, so that they can join weights that were trained without.
+        nn.init.zeros_(self.difference.weight)
+        nn.init.constant_(self.difference.bias, -3.0)
+        nn.init.zeros_(self.mix.ipi.value.weight)
+
+    def forward(self, scene: Tensor, part: Tensor, found: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The new part stream, x_o, and d_s as a logit."""
+        x_o = self.empty(scene)
+        d_s = self.difference(torch.cat([x_o, found], dim=-1))
+        x_c = self.norm(part)
+        mixed = self.mix(*(x.permute(0, 3, 1, 2) for x in (x_c, x_o, d_s.sigmoid())))
+        return part + mixed.permute(0, 2, 3, 1) - x_c, x_o, d_s[..., 0]
 
 
 class FrameHeads(nn.Module):
@@ -61,23 +86,29 @@ class FrameHeads(nn.Module):
         self.detect = nn.Linear(width, 5)
         nn.init.normal_(self.detect.weight, std=0.01)
         self.detect.bias.data = torch.tensor([-4.0, 0.7, 1.2, 0.7, 1.2])
+        self.cues = PredictedCues(width) if config.cues else None
 
-    def forward(self, tokens: Tensor) -> FrameOutput:
-        rows, columns = tokens.shape[1], tokens.shape[2]
+    def split(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The scene stream, the part stream, and the detector's own input."""
         # One draw for all of a picture's tokens: neighbours would fill in for each other.
         scale = self.drop(torch.ones_like(tokens[:, :1, :1])) / self.token_std.to(tokens.dtype)
         tokens = (tokens - self.token_mean.to(tokens.dtype)) * scale
         scene, part, found = self.project(tokens).chunk(3, dim=-1)
-        scene, part = self.scene(scene), self.part(part)
+        return self.scene(scene), self.part(part), found
 
+    def forward(self, tokens: Tensor) -> FrameOutput:
+        rows, columns = tokens.shape[1], tokens.shape[2]
+        scene, part, found = self.split(tokens)
         x = layers.cell_centres(columns, tokens)[None].expand(rows, columns)
         y = layers.cell_centres(rows, tokens)[:, None].expand(rows, columns)
         place = self.place((4 * torch.stack([x, y], dim=-1) - 2).to(tokens.dtype))
-        raw = self.detect(self.detector(found + part + place)).float()
+        found = self.detector(found + part + place)
+        raw = self.detect(found).float()
         left, top, right, bottom = raw[..., 1:].clamp(max=4).exp().unbind(-1)  # in cells
         sides = [x - left / columns, y - top / rows, x + right / columns, y + bottom / rows]
         boxes = torch.stack(sides, dim=-1).flatten(1, 2)
-        return FrameOutput(raw[..., 0].flatten(1), boxes, torch.cat([scene, part], dim=-1))
+        part, *cues = self.cues(scene, part, found) if self.cues else [part]
+        return FrameOutput(raw[..., 0].flatten(1), boxes, torch.cat([scene, part], dim=-1), *cues)
 
 
 class PeopleHeads(nn.Module):

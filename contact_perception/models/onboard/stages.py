@@ -15,7 +15,7 @@ class FrameStage(nn.Module):
         self.encoder, self.heads = encoder, heads
 
     def forward(self, rgb: Tensor) -> tuple[Tensor, ...]:
-        person, boxes, streams = self.heads(self.encoder(rgb))
+        person, boxes, streams, *_ = self.heads(self.encoder(rgb))
         return person.sigmoid(), boxes, streams
 
 

@@ -58,6 +58,18 @@ def capsules(human: Human) -> tuple[np.ndarray, np.ndarray]:
     return np.array(ends), trunk * np.array(radii)
 
 
+def fit_capsules(pixels: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `capsules`, along the longest axis of each part's own points (n, 2)."""
+    ends, radii = np.full((len(PARTS), 2, 2), np.nan), np.zeros(len(PARTS))
+    for index in range(len(PARTS)):
+        if len(own := pixels[parts == index + 1]) > 1:
+            spreads, axes = np.linalg.eigh(np.cov(own.T))
+            across, along = np.sqrt(spreads.clip(0))
+            ends[index] = own.mean(0) + np.outer([-1, 1], axes[:, 1]) * 1.5 * (along - across)
+            radii[index] = 1.5 * across
+    return ends, radii
+
+
 def distances(pixels: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """From pixels (H, W, 2) to each of the segments (n, 2, 2): (n, H, W)."""
     start, along = ends[:, None, None, 0], (ends[:, 1] - ends[:, 0])[:, None, None]

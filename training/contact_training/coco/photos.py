@@ -2,25 +2,55 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from contact_perception import boxes
 from contact_perception.body.parts import PARTS
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
+from contact_perception.models.pihot.priors import Priors
 from contact_perception.objects import OBJECTS
+from contact_perception.sources.pictures import read_picture
 
 SHIPPED_LABELS = Path(__file__).parent / "labels"
 POSTURES = (
     "stand", "sit", "ride", "lie_back", "lie_front", "lie_side", "kneel", "air", "other", "unknown",
 )  # fmt: skip
 PHOTOS_PER_EMPTY_ONE = 9
+RASTER = (96, 96)
 
 Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Raster:
+    """A person's exact masks, kept small."""
+
+    window: np.ndarray  # left, top, right, bottom in pixels
+    contact: np.ndarray  # HOT's part ids
+    outline: np.ndarray
+
+    @classmethod
+    def around(cls, box: np.ndarray, contact: np.ndarray, outline: np.ndarray) -> "Raster":
+        window = boxes.crop_window(
+            np.r_[box[:2], box[2:] - box[:2]], (contact.shape[1], contact.shape[0])
+        )
+        left, top, right, bottom = window
+        crops = (mask[top:bottom, left:right].astype(np.uint8) for mask in (contact, outline))
+        how = cv2.INTER_NEAREST_EXACT
+        return cls(window, *(cv2.resize(crop, RASTER, interpolation=how) for crop in crops))
+
+    def at(self, pixels: np.ndarray) -> list[np.ndarray]:
+        """Both masks at the photo's pixels (H, W, 2)."""
+        low, high = self.window.reshape(2, 2)
+        x, y = ((pixels - low) / (high - low) * RASTER - 0.5).astype(np.float32).transpose(2, 0, 1)
+        return [cv2.remap(mask, x, y, cv2.INTER_NEAREST) for mask in (self.contact, self.outline)]
 
 
 @dataclass
@@ -32,6 +62,7 @@ class Human:
     # Where a posed body gives them exactly: `limbs.capsules`, and the vertices in contact.
     capsules: tuple[np.ndarray, np.ndarray] | None = None
     vertices: np.ndarray | None = None
+    raster: Raster | None = None
 
 
 @dataclass
@@ -42,6 +73,11 @@ class Photo:
     humans: list[Human] = field(default_factory=list)
     crowds: list[np.ndarray] = field(default_factory=list)
     things: list[tuple[str, np.ndarray]] = field(default_factory=list)  # class and box
+    priors: Callable[[], Priors] | None = None  # reads PIHOT's cues, where the photo has them
+    read: Callable[[], np.ndarray] | None = None  # in place of `read_picture`
+
+    def picture(self) -> np.ndarray:
+        return self.read() if self.read else read_picture(self.path)
 
 
 def load_split(root: Path, split: str) -> list[Photo]:

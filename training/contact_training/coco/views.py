@@ -1,7 +1,7 @@
 """Augmented views of a photo. A view follows from the photo's name and the view's number."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,6 +19,7 @@ class View:
     photo: Photo
     number: int
     window: np.ndarray  # left, top, right, bottom in the photo's pixels; may reach outside it
+    without_people: bool = False
 
     @classmethod
     def of(cls, photo: Photo, number: int) -> "View":
@@ -35,6 +36,11 @@ class View:
     def flipped(self) -> bool:
         return self.number % 2 == 1
 
+    @property
+    def emptied(self) -> "View | None":
+        """The same view of the person-free picture. One view of a photo has it, to spare disk."""
+        return replace(self, without_people=True) if self.photo.priors and not self.number else None
+
     def points(self, pixels: np.ndarray) -> np.ndarray:
         """Points (..., 2) of the photo, as fractions of the view's width and height."""
         points = (pixels - self.window[:2]) / (self.window[2:] - self.window[:2])
@@ -50,6 +56,8 @@ class View:
 
     def draw(self, rgb: np.ndarray) -> np.ndarray:
         """The encoder's input for this view of the photo's pixels."""
+        if self.without_people and self.photo.priors:
+            rgb = self.photo.priors().beside(rgb, rgb.shape[:2])[1]
         if self.number >= WHOLE_VIEWS:
             rgb = _degrade(rgb, _random(self.photo, self.number, stream=1))
         left, top, right, bottom = self.window.tolist()

@@ -18,7 +18,7 @@ from contact_training.damon.scoring import Answer, answer
 from contact_training.decodino import losses
 from contact_training.decodino.settings import DecoDinoSettings
 from contact_training.decodino.trainee import Trainee
-from contact_training.optimizer import MuonAdamW, warm_up_and_decay
+from contact_training.optimizer import MuonAdamW, warm_up_and_decay, weigh
 
 
 class DecoDinoModule(LightningModule):
@@ -78,9 +78,7 @@ class DecoDinoModule(LightningModule):
             terms["anchoring"] = losses.anchoring_loss(logits["contact"], batch["anchors"])
         for name in self.trainee.decoders:
             terms[name] = losses.mask_loss(logits[name], batch[name])
-        self.log_dict({f"loss/{name}": term for name, term in terms.items()})
-        weights = self.settings.loss_weights
-        return torch.stack([getattr(weights, name) * term for name, term in terms.items()]).sum()
+        return weigh(self, terms, vars(self.settings.loss_weights))
 
     def validation_step(self, batch: dict[str, Any]) -> list[Answer]:  # type: ignore[override]
         logits = self.trainee(batch)

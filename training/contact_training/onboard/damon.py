@@ -17,6 +17,7 @@ from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
 from contact_perception.objects import OBJECTS, OTHER
 from contact_perception.sources.pictures import read_picture
+from contact_training.coco import limbs
 from contact_training.coco.photos import Human, Photo
 from contact_training.damon.posing import can_pose, posed_vertices
 from contact_training.damon.release import Row
@@ -91,19 +92,14 @@ def _photo(row: Row, posed: np.ndarray, body: Body) -> Photo:
     low = pixels.min(0).clip(0, [width - 1, height - 1])
     box = np.r_[low, pixels.max(0).clip(low + 1, [width, height])]
 
-    contact, ends, radii = {}, [], []
+    contact = {}
     for part in PARTS:
         own = body.parts == PART_ID[part]
         if row.contact[own].any():
             counts = {name: own[indices].sum() for name, indices in (row.by_object or {}).items()}
             contact[part] = max(counts, key=counts.__getitem__) if any(counts.values()) else OTHER
-        # A capsule along the part's longest axis in the picture.
-        spreads, axes = np.linalg.eigh(np.cov(pixels[own].T))
-        across, along = np.sqrt(spreads.clip(0))
-        ends.append(pixels[own].mean(0) + np.outer([-1, 1], axes[:, 1]) * 1.5 * (along - across))
-        radii.append(1.5 * across)
     label = Label("unknown", contact, frozenset())
-    capsules = np.array(ends), np.array(radii)
+    capsules = limbs.fit_capsules(pixels, body.parts)
     human = Human(box, np.full((17, 2), np.nan), [], label, capsules, row.contact)
     # Bystanders are not annotated, so no cell may be taught that it shows nobody.
     return Photo(row.image, width, height, [human], crowds=[np.array([0, 0, width, height])])

@@ -34,7 +34,11 @@ class OnboardData:
 
     @cached_property
     def _tokens(self) -> TokenCache:
-        return TokenCache(self.settings.encoder, self.settings.network.encoder_layers, self._train)
+        layers = self.settings.network.encoder_layers
+        return TokenCache(self.settings.encoder, layers, self._calibration_photos())
+
+    def _calibration_photos(self) -> list[Photo]:
+        return self._train
 
     def prepare(self) -> list[str]:
         return [photo.path.name for photo in self._train]
@@ -46,7 +50,8 @@ class OnboardData:
     def train_loader(self, module: OnboardModule, batches: Iterable[list[Key]]) -> DataLoader[Any]:
         """Also tells the module the statistics of the tokens that it will get."""
         settings, photos = self.settings, self._train
-        self._tokens.fill([View.of(p, number) for number in range(settings.views) for p in photos])
+        views = [View.of(photo, number) for number in range(settings.views) for photo in photos]
+        self._tokens.fill(views + [view.emptied for view in views if view.emptied])
         module.calibration = self._tokens.calibration
         if settings.from_shipped:
             module.start_from_shipped()  # with the statistics that those weights learned on

@@ -60,6 +60,13 @@ def scene_loss(logits: Tensor, things: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(logits, things) * logits.shape[-1]
 
 
+def emptied_loss(x_o: Tensor, truth: Tensor, difference: Tensor) -> Tensor:
+    """The angle to the person-free features, above all where people were."""
+    weight = 0.1 + (difference > 0.02)
+    angle = 1 - functional.cosine_similarity(x_o.float(), truth.float(), dim=-1)
+    return (angle * weight).sum() / weight.sum()
+
+
 def known_binary(logits: Tensor, target: Tensor, weight: Tensor | float = 1.0) -> Tensor:
     known = (target != IGNORE) * weight
     errors = functional.binary_cross_entropy_with_logits(

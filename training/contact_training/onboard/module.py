@@ -16,13 +16,15 @@ from contact_perception.models.checkpoint import SHIPPED, Checkpoint
 from contact_perception.models.onboard.decode import sight
 from contact_perception.models.onboard.network import OnboardHeads
 from contact_perception.models.onboard.stages import FrameStage, PeopleStage
+from contact_perception.models.sighting import Findings
 from contact_perception.models.torch_backend import TorchStage
 from contact_perception.objects import OBJECTS
+from contact_perception.result import ContactResult
 from contact_training.coco.photos import POSTURES, Photo
 from contact_training.onboard import losses
 from contact_training.onboard.samples import Sample
 from contact_training.onboard.settings import OnboardSettings
-from contact_training.optimizer import MuonAdamW, warm_up_and_decay
+from contact_training.optimizer import MuonAdamW, warm_up_and_decay, weigh
 
 
 class OnboardModule(LightningModule):
@@ -45,6 +47,8 @@ class OnboardModule(LightningModule):
         weights = {name: torch.tensor(array) for name, array in shipped.weights.items()}
         if shipped.body.name != self.body.name:
             weights |= self.heads.people.patches.state_dict(prefix="people.patches.")
+        if self.heads.frame.cues and not shipped.config.get("cues"):
+            weights |= self.heads.frame.cues.state_dict(prefix="frame.cues.")
         try:
             self.heads.load_state_dict(weights)
         except RuntimeError as error:
@@ -79,13 +83,18 @@ class OnboardModule(LightningModule):
         terms = losses.detection_losses(frame, batch)
         classes = self.heads.people.scene_classes(frame.streams)
         terms["scene"] = losses.scene_loss(classes, batch["things"])
+        if frame.emptied is not None:
+            terms["difference"] = losses.known_binary(frame.difference, batch["difference"])
+            if (which := batch.get("emptied_frame")) is not None:
+                with torch.no_grad():
+                    truth = self.heads.frame.split(batch["emptied"])[0]
+                x_o, difference = frame.emptied[which], batch["difference"][which]
+                terms["emptied"] = losses.emptied_loss(x_o, truth, difference)
         if len(batch["frame"]):
             people = self.heads.people(frame.streams.index_select(0, batch["frame"]), batch["box"])
             terms |= losses.people_losses(people, batch, self.vertex_weight)
             terms["posture"] = losses.known_classes(self.posture(people.summary), batch["posture"])
-        self.log_dict({f"loss/{name}": term for name, term in terms.items()})
-        weights = self.settings.loss_weights
-        loss = torch.stack([getattr(weights, name) * term for name, term in terms.items()]).sum()
+        loss = weigh(self, terms, vars(self.settings.loss_weights))
         if not len(batch["frame"]):  # DDP waits for a gradient of every weight
             loss = loss + 0 * sum(weight.sum() for weight in self.parameters())
         return loss
@@ -106,13 +115,18 @@ class OnboardModule(LightningModule):
         people = PeopleStage(self.heads.people, self.body)
         self._stages = [TorchStage(stage, self.device, "float32") for stage in (frame, people)]
 
-    def validation_step(self, batch: tuple[Tensor, list[Photo]]) -> None:
+    def serve(self, tokens: Tensor, photo: Photo) -> ContactResult:
         """Through the same steps as a served frame, from the encoder's tokens on."""
-        tokens, (photo,) = batch
         frame_stage, people_stage = self._stages
         thresholds = self.settings.thresholds
         sightings = sight(frame_stage(tokens.float().numpy()), people_stage, thresholds.person)
-        result = interpret(sightings, (photo.width, photo.height), self.body, OBJECTS, thresholds)
+        return interpret(
+            Findings(sightings), (photo.width, photo.height), self.body, OBJECTS, thresholds
+        )
+
+    def validation_step(self, batch: tuple[Tensor, list[Photo]]) -> None:
+        tokens, (photo,) = batch
+        result = self.serve(tokens, photo)
         truth = np.array([human.box for human in photo.humans]).reshape(-1, 4)
         self._scores.update(truth, [human.label for human in photo.humans], result.people)
 

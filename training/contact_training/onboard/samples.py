@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,9 +10,9 @@ from torch.utils.data import Dataset
 
 from contact_perception import boxes
 from contact_perception.body.mesh import Body
-from contact_perception.body.parts import PART_ID, PARTS, mirrored
+from contact_perception.body.parts import MIRRORED_ID, PART_ID, PARTS, mirrored
 from contact_perception.models.onboard.config import MAP, MARGIN
-from contact_perception.models.preprocess import nearest_grid
+from contact_perception.models.preprocess import nearest_grid, resize
 from contact_perception.objects import OBJECTS
 from contact_training.coco import limbs
 from contact_training.coco.patches import patch, side_touched
@@ -20,10 +21,11 @@ from contact_training.coco.views import View
 from contact_training.onboard.tokens import TokenCache
 
 IGNORE = -1  # a target that no loss reads
-MIRROR = np.array([PARTS.index(mirrored(part)) for part in PARTS])
+MIRROR = MIRRORED_ID[1:].astype(int) - 1
 MOST_PEOPLE = 5  # whose contact is learned in one view
 LEAST_CELLS = 3.5  # along a person's longer side, for their parts to be worth learning
 JITTER = 0.07  # of a box's sides: about the detector's own error
+DIFFERENCE_SIDE = 32  # about a cell to a pixel, so that each is a mean
 
 Sample = dict[str, Tensor]
 Key = tuple[int, int, int]  # photo, view number, seed of the box jitter
@@ -82,9 +84,13 @@ class Samples(Dataset[Sample]):
             "things": things,
             "found": np.array(found, np.float32).reshape(-1, 4),
             "unsure": covers(np.array(unsure).reshape(-1, 4)),
+            "difference": _difference(view, rows, columns),
             **{name: np.stack([person[name] for person in people]) for name in (people or [{}])[0]},
         }
-        return {"tokens": self.tokens.load(view)} | {k: torch.tensor(v) for k, v in sample.items()}
+        tokens = {"tokens": self.tokens.load(view)}
+        if view.emptied:
+            tokens["emptied"] = self.tokens.load(view.emptied)
+        return tokens | {name: torch.tensor(array) for name, array in sample.items()}
 
     def _person(self, view: View, human: Human, box: np.ndarray) -> dict[str, np.ndarray]:
         size = box[2:] - box[:2]
@@ -105,6 +111,7 @@ class Samples(Dataset[Sample]):
         touching, in_view, objects = np.full((3, len(PARTS)), IGNORE)
         patches = [np.full(count, IGNORE, np.int8) for count in self.body.part_sizes]
         mask = np.full(MAP, IGNORE)
+        outline = limbs.silhouette(human, pixels) if human.outline else np.full(MAP, IGNORE)
         if label := human.label:
             for index, part in enumerate(PARTS[i] for i in order):
                 # A crop hides what the labeller saw; only for hands and feet is that a verdict.
@@ -116,8 +123,11 @@ class Samples(Dataset[Sample]):
                 if touching[index] == 1:
                     objects[index] = OBJECTS.index(label.contact[part])
                     patches[index] = self._patch(view, human, PARTS[index]).astype(np.int8)
+        if human.raster:
+            ids, outline = human.raster.at(pixels)
+            mask, outline = np.r_[0, order + 1][ids], outline.astype(int)
+        elif label:
             mask = np.r_[0, order + 1][limbs.contact_mask(view.photo, human, pixels, ends, radii)]
-        outline = limbs.silhouette(human, pixels) if human.outline else np.full(MAP, IGNORE)
         beyond = (abs(region - 0.5) > 0.5).any(-1)
         return {
             "box": box.astype(np.float32),
@@ -141,14 +151,30 @@ class Samples(Dataset[Sample]):
         return patch(self.body, part, side_touched(part, human.label.posture, thing))
 
 
+def _difference(view: View, rows: int, columns: int) -> np.ndarray:
+    """d_s in each cell."""
+    if not view.photo.priors:
+        return np.full((rows, columns), IGNORE, np.float32)
+    small = resize(view.photo.priors().difference, (DIFFERENCE_SIDE,) * 2).astype(np.float32) / 255
+    at = view.pixels(cell_centres(rows, columns)) / [view.photo.width, view.photo.height]
+    x, y = (at * DIFFERENCE_SIDE - 0.5).astype(np.float32).transpose(2, 0, 1)
+    return cv2.remap(small, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE) * (
+        abs(at - 0.5) < 0.5
+    ).all(-1)
+
+
 def collate(samples: list[Sample]) -> Sample:
     """Stack the frames, and list all their people with the `frame` that each is in."""
     batch = {
-        name: torch.stack([s[name] for s in samples]) for name in ("tokens", "things", "unsure")
+        name: torch.stack([s[name] for s in samples])
+        for name in ("tokens", "things", "unsure", "difference")
     }
     batch["found"] = torch.nn.utils.rnn.pad_sequence(
         [s["found"] for s in samples], batch_first=True
     )
+    if emptied := {i: sample["emptied"] for i, sample in enumerate(samples) if "emptied" in sample}:
+        batch["emptied"] = torch.stack(list(emptied.values()))
+        batch["emptied_frame"] = torch.tensor(list(emptied))
     peopled = {index: sample for index, sample in enumerate(samples) if "box" in sample}
     for name in {name for sample in peopled.values() for name in sample} - set(batch):
         batch[name] = torch.cat([sample[name] for sample in peopled.values()])

@@ -6,7 +6,11 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from contact_perception.models.hub import HubModel
 from contact_perception.models.onboard.config import OnboardConfig
+from contact_perception.models.pihot.config import Stages
 from contact_perception.models.sighting import Thresholds
+from contact_training.hot.release import Subset
+
+LIGHT_STAGES = Stages(inpainter="opencv")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class LossWeights:
     patch: float  # which of a touching part's vertices do
     objects: float
     posture: float
+    emptied: float = 1.0  # x_o, against the scene stream of the person-free picture
+    difference: float = 2.0  # d_s
 
 
 @dataclass(frozen=True)
@@ -34,5 +40,9 @@ class OnboardSettings:
     learning_rate: PositiveFloat
     weight_decay: NonNegativeFloat
     loss_weights: LossWeights
-    from_shipped: bool = False  # start from the shipped weights; always so on DAMON
+    from_shipped: bool = False  # start from the shipped weights; always so on DAMON and HOT
     body_file: str = ""  # your neutral SMPL model, for DAMON
+    # For HOT: its lists, and the PIHOT stages that teach the cues where there is no rendered truth.
+    subset: Subset = "full"
+    stages: Stages = LIGHT_STAGES
+    lama: str = ""

@@ -1,6 +1,5 @@
 """The frozen encoder's tokens of every view, computed once and kept on disk."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,21 +10,16 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
-from contact_perception.files import atomic, cache_folder
+from contact_perception.files import atomic, cache_folder, digest
 from contact_perception.models import int8
 from contact_perception.models.encoder import Encoder, load_dino
 from contact_perception.models.hub import HubModel
 from contact_perception.models.preprocess import fit_to_grid
-from contact_perception.sources.pictures import read_picture
 from contact_training.coco import views
 from contact_training.coco.photos import Photo
 from contact_training.coco.views import View
 
 CALIBRATION_PHOTOS = 32
-
-
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:24]
 
 
 class TokenCache:
@@ -34,8 +28,8 @@ class TokenCache:
     def __init__(self, source: HubModel, layers: Sequence[int], train: list[Photo]) -> None:
         self._source, self._layers = source, tuple(layers)
         self._samples = train[:: max(1, len(train) // CALIBRATION_PHOTOS)][:CALIBRATION_PHOTOS]
-        recipe = repr((source, self._layers, views.VERSION)).encode()
-        key = _digest(recipe, *(photo.path.read_bytes() for photo in self._samples))
+        recipe = source, self._layers, views.VERSION
+        key = digest(recipe, *(photo.path.read_bytes() for photo in self._samples))
         self._folder = cache_folder("tokens") / key
         self._keys: dict[Path, str] = {}
 
@@ -44,7 +38,7 @@ class TokenCache:
         """The encoder's int8 ranges, from training photos."""
         path = self._folder / "calibration.safetensors"
         if not path.exists():
-            pictures = (fit_to_grid(read_picture(photo.path)) for photo in self._samples)
+            pictures = (fit_to_grid(photo.picture()) for photo in self._samples)
             ranges = int8.calibrate(self._encoder(), (torch.tensor(p)[None] for p in pictures))
             with atomic(path) as draft:
                 save_file({"ranges": ranges}, draft)
@@ -56,7 +50,7 @@ class TokenCache:
             return
         encode = self._start_encoder()
         for view in tqdm(missing, desc="Encoding views", unit="view", mininterval=1):
-            tokens = encode(view.draw(read_picture(view.photo.path)))
+            tokens = encode(view.draw(view.photo.picture()))
             # A byte a value: the rounding is far below the int8 encoder's own noise.
             step = np.abs(tokens).max((0, 1)).clip(1e-6) / 127
             stored = {"tokens": np.rint(tokens / step).astype(np.int8), "step": step}
@@ -71,8 +65,11 @@ class TokenCache:
     def _path(self, view: View) -> Path:
         path = view.photo.path
         if path not in self._keys:
-            self._keys[path] = _digest(path.name.encode(), path.read_bytes())
-        return self._folder / f"{self._keys[path]}-{view.number}.safetensors"
+            self._keys[path] = digest(path.name.encode(), path.read_bytes())
+        name: object = view.number
+        if view.without_people and view.photo.priors:
+            name = digest(*(array.tobytes() for array in view.photo.priors()))
+        return self._folder / f"{self._keys[path]}-{name}.safetensors"
 
     def _encoder(self) -> Encoder:
         return Encoder(load_dino(self._source), self._layers)

@@ -1,0 +1,1 @@
+"""The HOT data set: its files, its prepared stages and its scores."""
