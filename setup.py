@@ -12,7 +12,9 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={NAME: ["py.typed", "bags/msg/*", "body/*.npz", "weights/*/*"]},
+    package_data={
+        NAME: ["py.typed", "bags/msg/*", "body/*.npz", "evaluation/*.html", "weights/*/*"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),

@@ -1,6 +1,7 @@
 """What the two command lines share."""
 
 import argparse
+import math
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,13 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def limit(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    if not math.isfinite(float(value)):  # argparse reports a ValueError as an invalid value
+        raise ValueError
+    return name, float(value)
 
 
 def dispatch(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> int:

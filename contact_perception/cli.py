@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from contact_perception import __version__
-from contact_perception.arguments import dispatch, positive
+from contact_perception.arguments import dispatch, limit, positive
 
 MODEL_OPTIONS = {
     "model": ("onboard", "onboard, decodino, pihot or decodino,pihot (default: onboard)"),
@@ -18,6 +18,11 @@ MODEL_OPTIONS = {
     "backend": ("auto", "auto, openvino or torch"),
     "body": ("", "report on this mesh: anny, smpl or smplx (default: the weights' own)"),
     "body_file": ("", "your SMPL or SMPL-X model file, or a T-pose mesh with its vertices"),
+}
+BAG_TOPICS = {
+    "image": "a bag's camera, if it has several",
+    "depth": "a bag's depth, aligned with the image, for positions",
+    "camera-info": "default: camera_info beside the image",
 }
 
 
@@ -47,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     demo.add_argument("--out", type=Path, metavar="DIR", help="default: a new demo-output folder")
     demo.add_argument("--frames", type=positive, metavar="N", help="stop after N results")
 
-    predict = command("predict", "run on pictures, folders and videos, without ROS")
+    predict = command("predict", "run on pictures, folders, videos and bags, without ROS")
     predict.add_argument("inputs", nargs="+", type=Path, metavar="INPUT")
     predict.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="a new or empty folder"
@@ -57,6 +62,41 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     predict.add_argument("--stages", action="store_true", help="also draw pihot's stages")
     predict.add_argument("--meshes", choices=["ply", "glb"], help="also write coloured meshes")
+
+    evaluate = command("evaluate", "replay a bag, score it, and write a report")
+    evaluate.add_argument("bag", type=Path, metavar="BAG")
+    evaluate.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="a new or empty folder"
+    )
+    mode = evaluate.add_mutually_exclusive_group().add_argument
+    mode("--live", action="store_true", help="play it at its own rate to the real node")
+    mode(
+        "--recorded", nargs="?", const="/human_contact", metavar="PREFIX",
+        help="score the results in the bag (default: those under /human_contact)",
+    )  # fmt: skip
+    truth = evaluate.add_mutually_exclusive_group().add_argument
+    truth("--truth", metavar="PREFIX", help="of the truth's topics (default: /truth, if there)")
+    truth("--labels", type=Path, metavar="FILE", help="the truth as JSON lines")
+    evaluate.add_argument(
+        "--no-smoothing", dest="smoothing", action="store_false", help="only track"
+    )
+    evaluate.add_argument("--geodesics", type=Path, metavar="NPY", help="DAMON's official matrix")
+    for name in ("min", "max"):
+        evaluate.add_argument(
+            f"--{name}", type=limit, action="append", default=[], metavar="FIGURE=VALUE",
+            help="exit with 3 if this limit is missed",
+        )  # fmt: skip
+
+    for own in (predict, evaluate):
+        own.add_argument(
+            "--no-tracking", dest="tracking", action="store_false", help="take each frame singly"
+        )
+        for name, meaning in BAG_TOPICS.items():
+            own.add_argument(f"--{name}-topic", default="", metavar="TOPIC", help=meaning)
+
+    compare = command("compare", "write one report of two evaluations", model=False)
+    compare.add_argument("runs", nargs=2, type=Path, metavar="DIR")
+    compare.add_argument("--out", type=Path, required=True, metavar="HTML")
 
     command("prefetch", "download and prepare the model, for a robot that will be offline")
     check = command(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from contact_perception.body.mesh import Body
-from contact_perception.body.parts import PART_ID, PARTS
+from contact_perception.body.parts import PARTS
 from contact_perception.canvas import Canvas
 from contact_perception.models.sighting import Findings, Sighting, Thresholds, owners
 from contact_perception.result import NO_OBJECT, Contact, ContactResult, Person
@@ -19,10 +19,10 @@ def interpret(
     objects: Sequence[str],
     thresholds: Thresholds,
 ) -> ContactResult:
-    """`size` is the frame's width and height. People are numbered from 1, in the given order."""
+    """`size` is the frame's width and height. People without an id are numbered from 1."""
     canvas = Canvas(*size)
     people = [
-        _person(number, sighting, canvas, body, objects, thresholds)
+        _person(sighting.id or number, sighting, canvas, body, objects, thresholds)
         for number, sighting in enumerate(findings.people, start=1)
     ]
     if findings.mask is not None:
@@ -42,13 +42,14 @@ def _person(
     in_view = sighting.in_view >= thresholds.in_view
     probability = sighting.vertex_probability * np.r_[False, in_view][body.parts]
     part_probability = body.part_maxima(probability)
-    vertex_object = np.where(probability >= thresholds.contact, sighting.vertex_object, NO_OBJECT)
+    least = sighting.least_contact
+    touching = probability >= (thresholds.contact if least is None else least[body.parts - 1])
+    vertex_object = np.where(touching, sighting.vertex_object, NO_OBJECT)
+    things = sighting.part_objects(touching, body)
 
     contacts = []
-    for index in np.flatnonzero(part_probability >= thresholds.contact):
-        part = PARTS[index]
-        named = vertex_object[body.parts == PART_ID[part]]
-        thing = objects[int(np.bincount(named[named != NO_OBJECT]).argmax())]
+    for index in np.flatnonzero(body.part_maxima(touching)):
+        part, thing = PARTS[index], objects[things[index]]
         point = canvas.paint(number, part, sighting.where[index], sighting.region)
         contacts.append(Contact(part, float(part_probability[index]), thing, point))
 

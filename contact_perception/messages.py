@@ -1,15 +1,39 @@
 """Results as ROS messages, for rclpy and for bags alike. Imports no ROS."""
 
+import struct
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from contact_perception.body.parts import PART_ID, PARTS
-from contact_perception.result import Box, Contact, ContactResult, ModelInfo, Person, Position
+from contact_perception.result import (
+    Box,
+    Contact,
+    ContactResult,
+    Event,
+    ModelInfo,
+    Person,
+    Position,
+    Reason,
+)
 
 FORMAT_VERSION = 1  # ModelInfo's
 ENCODINGS = {("uint8", 3): "rgb8", ("uint8", 2): "mono8", ("uint16", 2): "16UC1"}
+
+
+def seconds_of(stamp: Any) -> float:
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+def nanoseconds_of(stamp: Any) -> int:
+    return stamp.sec * 10**9 + stamp.nanosec
+
+
+def serialized_time(data: bytes) -> float:
+    """The stamp of a CDR message that starts with a header, without unpacking the rest."""
+    seconds, nanoseconds = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
+    return seconds + nanoseconds / 1e9
 
 
 class Messages:
@@ -72,6 +96,18 @@ class Messages:
         ]
         mask = self.image(header, result.mask)
         return self.make("contact_msgs/HotMask", header=header, mask=mask, regions=regions)
+
+    def event(self, header: Any, event: Event) -> Any:
+        seconds, rest = divmod(round(event.duration * 1e6) * 1000, 10**9)
+        return self.make(
+            "contact_msgs/ContactEvent",
+            header=header,
+            type=("begin", "end").index(event.type),
+            reason=get_args(Reason).index(event.reason),
+            person_id=event.person_id,
+            contact=self._part_contact(event.contact),
+            duration=self.make("builtin_interfaces/Duration", sec=seconds, nanosec=rest),
+        )
 
     def info(self, info: ModelInfo) -> Any:
         return self.make(

@@ -1,42 +1,36 @@
-"""A worker thread that always takes the newest item."""
+"""A worker thread that always takes the newest job of each source, and the sources in turn."""
 
 import threading
-from collections.abc import Callable
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
+from collections.abc import Callable, Hashable
 
 
-class NewestWorker(Generic[Item]):
-    """An item that is still waiting when the next one comes is dropped, and counted."""
-
-    def __init__(self, work: Callable[[Item], None]) -> None:
-        self.skipped = 0
-        self._work = work
-        self._waiting: list[Item] = []
+class NewestWorker:
+    def __init__(self) -> None:
+        self._waiting: dict[Hashable, Callable[[], object]] = {}
         self._stopped = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def offer(self, item: Item) -> None:
+    def offer(self, source: Hashable, job: Callable[[], object]) -> bool:
+        """Whether it displaced a job of that source, whose place in the queue it takes."""
         with self._changed:
-            self.skipped += len(self._waiting)
-            self._waiting = [item]
+            displaced, self._waiting[source] = source in self._waiting, job
             self._changed.notify()
+        return displaced
 
-    def stop(self) -> None:
-        """Returns once the item in hand is done."""
+    def stop(self, patience: float | None = None) -> None:
+        """Drop what waits, and wait for the job in hand, for at most `patience` seconds."""
         with self._changed:
             self._stopped = True
             self._changed.notify()
-        self._thread.join()
+        self._thread.join(patience)
 
     def _run(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._stopped)
-                if self._stopped:
-                    return
-                item = self._waiting.pop()
-            self._work(item)
+        while job := self._take():
+            job()
+
+    def _take(self) -> Callable[[], object] | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._stopped)
+            return None if self._stopped else self._waiting.pop(next(iter(self._waiting)))

@@ -1,22 +1,23 @@
 """The one path from pixels to a result, for the node, the command line and Python."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from contact_perception.boxes import from_xywh
 from contact_perception.errors import InputError
 from contact_perception.interpret import interpret
 from contact_perception.models.backends import Backend, choose_backend
 from contact_perception.models.checkpoint import REMEDY, SHIPPED, Checkpoint
 from contact_perception.models.onboard.model import OnboardModel
 from contact_perception.models.sighting import Findings, Sighting
-from contact_perception.result import ContactResult, ModelInfo
+from contact_perception.result import Box, ContactResult, ModelInfo
 from contact_perception.sources.pictures import check_size
 
 if TYPE_CHECKING:
+    from contact_perception.models.decodino.model import DecoDinoModel
     from contact_perception.models.pihot.model import PihotModel
 
 MODELS = ("onboard", "decodino", "pihot", "decodino,pihot")
@@ -40,9 +41,7 @@ class Pipeline:
         body: str = "",
         body_file: str | Path = "",
     ) -> None:
-        self.model = ",".join(sorted(name.strip() for name in model.split(",")))
-        if self.model not in MODELS:
-            raise InputError(f"unknown model {model!r}: use one of {' '.join(MODELS)}")
+        self.model = model_name(model)
         if body_file and not body:
             raise InputError("a body file needs the body's name too: smpl or smplx")
         self.backend = choose_backend(device, backend)
@@ -63,8 +62,8 @@ class Pipeline:
 
             self.body = load_body(body, str(body_file))
             self._nearest = nearest_vertices(self.checkpoint.body, self.body)
-        self._model: Callable[[np.ndarray, float], list[Sighting]]
-        self._model = OnboardModel.load(folder, detector, self.backend)
+        self._onboard = OnboardModel.load(folder, detector, self.backend)
+        self._model: OnboardModel | DecoDinoModel = self._onboard
         self.pihot: PihotModel | None = None
         if self.model != "onboard":
             self._load_paper_models()
@@ -74,7 +73,7 @@ class Pipeline:
         if "decodino" in self._named:
             from contact_perception.models.decodino.model import DecoDinoModel
 
-            self._model = DecoDinoModel(self.checkpoint, self.backend, self._model)
+            self._model = DecoDinoModel(self.checkpoint, self.backend, self._onboard)
         if "pihot" in self._named:
             from contact_perception.models.pihot.model import PihotModel
 
@@ -87,13 +86,21 @@ class Pipeline:
         """`rgb` is (height, width, 3) uint8, red first."""
         return self.interpret(self.sight(rgb), rgb.shape)
 
-    def sight(self, rgb: np.ndarray) -> Findings:
+    def sight(self, rgb: np.ndarray, doubt: float = 1.0) -> Findings:
+        """Everyone whose score reaches the share `doubt` of the person threshold."""
         if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
             raise InputError(
                 f"expected (height, width, 3) uint8 pixels, not {rgb.shape} {rgb.dtype}"
             )
         check_size(rgb.shape[1], rgb.shape[0])
-        people = self._model(rgb, self.thresholds.person)
+        return self._findings(rgb, self._model(rgb, doubt * self.thresholds.person))
+
+    def on_person(self, rgb: np.ndarray, box: Box) -> ContactResult:
+        """DAMON's protocol: the picture is about the one person in this box."""
+        corners = from_xywh(np.array(box)) / np.tile(rgb.shape[1::-1], 2)
+        return self.interpret(self._findings(rgb, [self._model.given(rgb, corners)]), rgb.shape)
+
+    def _findings(self, rgb: np.ndarray, people: list[Sighting]) -> Findings:
         if self._nearest is not None:
             people = [person.at_vertices(self._nearest) for person in people]
         return self.pihot(rgb, people) if self.pihot else Findings(people)
@@ -118,6 +125,12 @@ class Pipeline:
 
     def __str__(self) -> str:
         return f"{self.model} on {self.backend.device}, {self.backend}"
+
+
+def model_name(text: str) -> str:
+    if (name := ",".join(sorted(each.strip() for each in text.split(",")))) not in MODELS:
+        raise InputError(f"unknown model {text!r}: use one of {' '.join(MODELS)}")
+    return name
 
 
 def _load_checkpoints(models: list[str], weights: str) -> dict[str, tuple[Path, Checkpoint]]:

@@ -1,18 +1,21 @@
 """What the pipeline says about a frame. Image coordinates are pixels of that frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import cv2
 import numpy as np
 
 from contact_perception.body.mesh import Body
+from contact_perception.body.parts import PARTS
 from contact_perception.models.sighting import Thresholds
 
 NO_OBJECT = 255
 
 Box = tuple[float, float, float, float]  # x, y, width, height
 Position = tuple[float, ...]  # x, y, z: metres in the camera's optical frame
+Reason = Literal["observed", "out_of_view", "person_left", "interrupted"]  # as in ContactEvent
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,19 @@ class Person:
     vertex_object: np.ndarray  # (V,) uint8 index into the model's objects; NO_OBJECT if free
     position: Position | None = None
 
+    @classmethod
+    def blank(cls, id: int, box: Box, score: float) -> "Person":
+        """Someone of whom only the box is known."""
+        parts, vertices = np.zeros(len(PARTS), np.float32), np.zeros(0, np.float32)
+        return cls(
+            id, box, score, np.zeros((0, 2)), [], [], parts, vertices, vertices.astype(np.uint8)
+        )
+
+    def touching(self, contacts: list[Contact], unknown: list[str]) -> "Person":
+        said = {contact.part: contact.probability for contact in contacts}
+        probability = np.array([said.get(part, 0) for part in PARTS], np.float32)
+        return replace(self, contacts=contacts, unknown=unknown, part_probability=probability)
+
 
 @dataclass(frozen=True)
 class Region:
@@ -62,6 +78,16 @@ class Region:
     area: float  # square pixels
 
 
+@dataclass(frozen=True)
+class Event:
+    type: Literal["begin", "end"]
+    reason: Reason
+    person_id: int
+    contact: Contact  # for an end, as it was last seen
+    time: float  # seconds, of the frame that decided it, or else of the last frame
+    duration: float  # seconds since the begin
+
+
 @dataclass(frozen=True, eq=False)
 class ContactResult:
     width: int
@@ -69,6 +95,7 @@ class ContactResult:
     people: list[Person]
     regions: list[Region]
     coarse_mask: np.ndarray  # `mask`, at a size whose cost does not grow with the camera's
+    events: list[Event] = field(default_factory=list)  # only from a `Tracker`
 
     @cached_property
     def mask(self) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from contact_perception.body.parts import PARTS
 from contact_perception.drawing.bodies import BodyPainter, write_mesh
 from contact_perception.drawing.overlay import draw_overlay
-from contact_perception.result import ContactResult, ModelInfo, Person
+from contact_perception.result import Contact, ContactResult, Event, ModelInfo, Person, Position
 from contact_perception.sources.frames import Frame
 from contact_perception.sources.pictures import write_picture
 
@@ -40,6 +40,7 @@ class ResultFolder:
         # Numbered, because two sources can share a name.
         name = f"{self._count:06d}_{Path(frame.source).stem[:50]}"
         self._count += 1
+        self.write_events(frame.source, result.events)
         files = {"mask": f"masks/{name}.png", "vertices": f"vertices/{name}.npz"}
         write_picture(self._folder / files["mask"], result.mask)
         people, shape = result.people, (len(result.people), len(self._body.parts))
@@ -63,6 +64,7 @@ class ResultFolder:
         line = {
             "source": frame.source,
             "frame": frame.index,
+            **({} if frame.time is None else {"time": round(frame.time, 6)}),
             "width": result.width,
             "height": result.height,
             "people": described,
@@ -71,24 +73,44 @@ class ResultFolder:
         with (self._folder / "results.jsonl").open("a") as lines:
             lines.write(json.dumps(line) + "\n")
 
+    def write_events(self, source: str, events: list[Event]) -> None:
+        with (self._folder / "events.jsonl").open("a") as lines:
+            lines.writelines(
+                json.dumps({"source": source} | describe_event(e)) + "\n" for e in events
+            )
+
+
+def describe_event(event: Event) -> dict[str, Any]:
+    times = {"time": round(event.time, 6), "duration": round(event.duration, 6)}
+    kind = {"type": event.type, "reason": event.reason, "person_id": event.person_id}
+    return times | kind | _contact(event.contact)
+
 
 def _describe(person: Person) -> dict[str, Any]:
-    def pixels(values: Any) -> Any:
-        return np.asarray(values, float).round(1).tolist()
-
     return {
         "id": person.id,
-        "box": pixels(person.box),
+        "box": _rounded(person.box, 1),
         "score": round(person.score, 3),
-        "parts": [
-            {
-                "part": contact.part,
-                "probability": round(contact.probability, 3),
-                "object": contact.object,
-                "point": pixels(contact.point),
-            }
-            for contact in person.contacts
-        ],
+        "parts": [_contact(contact) for contact in person.contacts],
         "unknown": person.unknown,
-        "outline": pixels(person.outline),
+        "outline": _rounded(person.outline, 1),
+        **_position(person.position),
     }
+
+
+def _contact(contact: Contact) -> dict[str, Any]:
+    return {
+        "part": contact.part,
+        "probability": round(contact.probability, 3),
+        "object": contact.object,
+        "point": _rounded(contact.point, 1),
+        **_position(contact.position),
+    }
+
+
+def _position(position: Position | None) -> dict[str, Any]:
+    return {"position": _rounded(position, 3)} if position else {}
+
+
+def _rounded(values: Any, digits: int) -> Any:
+    return np.asarray(values, float).round(digits).tolist()

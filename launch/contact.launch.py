@@ -5,22 +5,39 @@ from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.conditions import IfCondition
+from launch.substitutions import TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+CONFIG = Path(__file__).parents[1] / "config"
 PARAMETERS = {
     "image_topic": "the camera's Image or CompressedImage topic; default camera/image_raw",
+    "depth_topic": "depth that is aligned with the image, for positions in metres",
+    "camera_info_topic": "the image's CameraInfo; default camera_info beside the image",
+    "cameras": "names of several cameras, with commas; each topic above lists one for each",
     "model": "onboard, decodino, pihot or decodino,pihot; default onboard",
     "weights": "a folder from `contact-train export`, or two with a comma; default the shipped",
     "device": "auto, cpu, cuda or cuda:N",
     "backend": "auto, openvino or torch",
     "body": "report on this mesh: anny, smpl or smplx; default the weights' own",
     "body_file": "your SMPL or SMPL-X model file, or a T-pose mesh with its vertices",
+    "person_threshold": "the least score of a person; default the weights' own",
+    "contact_threshold": "the least probability of a contact; default the weights' own",
+    "max_rate": "the most frames a second of each camera; default no limit",
+    "smoothing": "the time constant of tracked contacts in seconds; default 0.15",
+    "tracking": "lasting ids and events; default true, unless the source is a folder",
+}
+TYPES = {
+    **dict.fromkeys(["person_threshold", "contact_threshold", "max_rate", "smoothing"], float),
+    "tracking": bool,
 }
 OTHERS = {
     "namespace": "goes before the node's name and topics",
     "params_file": "a parameter file; the arguments above override it",
     "source": "a photo, folder, video or webcam number to publish as the camera",
+    "rviz": "true also starts RViz, which shows the markers and the overlay",
+    "rviz_frame": "RViz's fixed frame: your images' frame_id, or any frame that TF links to it",
 }
 
 
@@ -30,11 +47,13 @@ def transport() -> dict[str, str]:
     # Its UDP transport would undo Humble's ROS_LOCALHOST_ONLY.
     if any(map(os.environ.get, profiles)) or os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         return {}
-    return dict.fromkeys(profiles, str(Path(__file__).parents[1] / "config" / "fastdds.xml"))
+    return dict.fromkeys(profiles, str(CONFIG / "fastdds.xml"))
 
 
 def nodes(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
+    given = dict(context.launch_configurations)
+    if given["source"] and Path(given["source"]).expanduser().is_dir():
+        given["tracking"] = given["tracking"] or "false"  # its photos are unrelated
     files = (
         [Path(given["params_file"]).expanduser().resolve(strict=True)]
         if given["params_file"]
@@ -42,20 +61,44 @@ def nodes(context: LaunchContext) -> list[Action]:
     )
 
     def node(executable: str, names: list[str]) -> Node:
-        texts = {name: ParameterValue(given[name], value_type=str) for name in names if given[name]}
+        values = {
+            name: ParameterValue(
+                TextSubstitution(text=given[name]), value_type=TYPES.get(name, str)
+            )
+            for name in names
+            if given[name]
+        }
         return Node(
             package="contact_perception",
             executable=executable,
             name=executable,
             namespace=given["namespace"],
-            parameters=[*files, texts],
+            parameters=[*files, values],
             additional_env=transport(),
             output="screen",
             on_exit=Shutdown(),
         )
 
     camera = [node("camera_node", ["image_topic", "source"])] if given["source"] else []
-    return [node("contact_node", list(PARAMETERS)), *camera]
+    return [node("contact_node", list(PARAMETERS)), *camera, rviz(given)]
+
+
+def rviz(given: dict[str, str]) -> Node:
+    first = given["cameras"].partition(",")[0].strip()
+    topics = [f"human_contact/{name}" for name in ("markers", "overlay") if first]
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=given["namespace"],
+        arguments=[
+            "-d",
+            str(CONFIG / "contact.rviz"),
+            "-f",
+            given["rviz_frame"] or "camera_optical_frame",
+        ],
+        remappings=[(topic, topic.replace("/", f"/{first}/")) for topic in topics],
+        condition=IfCondition(given["rviz"] or "false"),
+    )
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -7,7 +7,9 @@ from functools import partial
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import SetParameters
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from contact_perception.ros.outputs import TOPICS
 
@@ -20,10 +22,10 @@ class Probe(Node):
 
     def listen(self, *names):
         for name in names:
-            kind, qos = TOPICS[name]
+            kind, qos = TOPICS[name.rpartition("/")[2]]
             self.create_subscription(kind, f"human_contact/{name}", self.heard[name].append, qos)
 
-    def until(self, condition, meanwhile=None, patience=120):
+    def until(self, condition, meanwhile=None, patience=90):
         """Spin until `condition()` gives something, calling `meanwhile` twice a second."""
         deadline, due = time.monotonic() + patience, 0
         while not (found := condition()):
@@ -50,22 +52,34 @@ class Probe(Node):
         return self.until(lambda: next(filter(condition, reports), None), meanwhile)
 
     def call(self, kind, service, request):
-        client = self.create_client(kind, f"contact_node/{service}")
+        client = self.create_client(kind, service)
         self.until(client.service_is_ready)
         future = client.call_async(request)
         self.until(future.done)
+        self.destroy_client(client)
         return future.result()
 
+    def connected(self, name):
+        self.until(lambda: self.count_publishers(f"human_contact/{name}"))
+
+    def set(self, name, value):
+        request = SetParameters.Request(
+            parameters=[Parameter(name, value=value).to_parameter_msg()]
+        )
+        return self.call(SetParameters, "contact_node/set_parameters", request).results[0]
+
     def state(self):
-        return self.call(GetState, "get_state", GetState.Request()).current_state.label
+        return self.call(GetState, "contact_node/get_state", GetState.Request()).current_state.label
 
     def change(self, label):
         request = ChangeState.Request()
         request.transition.label = label
-        return self.call(ChangeState, "change_state", request).success
+        return self.call(ChangeState, "contact_node/change_state", request).success
 
     def _diagnosed(self, report):
         for status in report.status:
-            if status.name == f"{self.get_namespace()}/contact_node":
+            if status.name.startswith(f"{self.get_namespace()}/contact_node"):
                 values = {entry.key: entry.value for entry in status.values}
-                self.heard["health"].append(values | {"message": status.message})
+                self.heard["health"].append(
+                    values | {"message": status.message, "name": status.name}
+                )

@@ -4,15 +4,16 @@ import threading
 from contact_perception.newest import NewestWorker
 
 
-def test_only_the_newest_waiting_item_is_worked_on():
-    begun, release = queue.Queue(), threading.Event()
-    worker = NewestWorker(lambda item: (begun.put(item), release.wait()))
-    worker.offer(0)
-    assert begun.get(timeout=10) == 0
-    for item in (1, 2, 3):
-        worker.offer(item)
+def test_sources_take_turns_with_their_newest_jobs():
+    begun, release, worker = queue.Queue(), threading.Event(), NewestWorker()
+
+    def offer(name):
+        return worker.offer(name[0], lambda: (begun.put(name), release.wait()))
+
+    offer("a0")
+    assert begun.get(timeout=10) == "a0"
+    assert [offer(name) for name in ("b1", "a1", "a2", "b2", "a3")] == [0, 0, 1, 1, 1]
     release.set()
-    assert begun.get(timeout=10) == 3
+    assert [begun.get(timeout=10) for _ in range(2)] == ["b2", "a3"]
     worker.stop()
     assert begun.empty()
-    assert worker.skipped == 2

@@ -1,6 +1,6 @@
 """Write a ROS 2 MCAP bag that holds its own message definitions."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,8 @@ from rosbags import interfaces as qos
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
 from contact_perception.bags.types import messages, typestore
-from contact_perception.result import ContactResult, ModelInfo
+from contact_perception.messages import nanoseconds_of
+from contact_perception.result import ContactResult, Event
 
 FOREVER = qos.QosTime(0, 0)
 LATCHED = qos.Qos(
@@ -40,15 +41,36 @@ class BagWriter:
         self._writer.write(self._connections[topic], nanoseconds, data)
 
     def write_result(
-        self, prefix: str, header: Any, result: ContactResult, info: ModelInfo
+        self,
+        prefix: str,
+        header: Any,
+        result: ContactResult,
+        info: Any,
+        topics: Collection[str] = ("semantics", "vertices", "hot_mask"),
+        last: Any = None,
     ) -> None:
-        """On the node's topics under `prefix`, at the header's time."""
-        time = header.stamp.sec * 10**9 + header.stamp.nanosec
+        """On the node's `topics` under `prefix`, at the header's time.
+
+        `info` is a ModelInfo message, and `last` the header of the result before.
+        """
+        time = nanoseconds_of(header.stamp)
         if f"{prefix}/info" not in self._connections:
-            self.write(f"{prefix}/info", time, messages.info(info), latched=True)
-        self.write(f"{prefix}/semantics", time, messages.semantics(header, result))
-        self.write(f"{prefix}/vertices", time, messages.vertices(header, result, info.body.name))
-        self.write(f"{prefix}/hot_mask", time, messages.hot_mask(header, result))
+            self.write(f"{prefix}/info", time, info, latched=True)
+        for event in result.events:
+            self.write_events(
+                prefix, last if last and event.reason == "interrupted" else header, [event]
+            )
+        for name, arguments in {"semantics": (), "vertices": (info.body,), "hot_mask": ()}.items():
+            if name in topics:
+                self.write(
+                    f"{prefix}/{name}", time, getattr(messages, name)(header, result, *arguments)
+                )
+
+    def write_events(self, prefix: str, header: Any, events: list[Event]) -> None:
+        for event in events:
+            self.write(
+                f"{prefix}/events", nanoseconds_of(header.stamp), messages.event(header, event)
+            )
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Distances along a body's surface."""
 
 import hashlib
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from scipy.spatial import KDTree
 from tqdm import trange
 
 from contact_perception.body.mesh import Body
+from contact_perception.errors import InputError
 from contact_perception.files import atomic, cache_folder
 
 ROWS = 256  # computed at a time
@@ -47,3 +49,11 @@ def _graph(body: Body) -> sparse.csr_array:
     first, second = np.r_[first, loose, joined], np.r_[second, joined, loose]
     lengths = np.linalg.norm(body.vertices[first] - body.vertices[second], axis=1)
     return sparse.csr_array((lengths.astype(float), (first, second)), shape=(count, count))
+
+
+def read_distances(path: Path, body: Body) -> np.ndarray:
+    """A matrix such as DAMON's official one."""
+    try:
+        return np.load(path, mmap_mode="r").reshape(len(body.parts), len(body.parts))
+    except (ValueError, EOFError) as error:
+        raise InputError(f"cannot read {path}: {error}") from error

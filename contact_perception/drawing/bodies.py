@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 
 from contact_perception.body.mesh import Body
-from contact_perception.drawing.style import COLOURS, write_lines
+from contact_perception.drawing.style import OBJECT_COLOURS, write_lines
 from contact_perception.result import NO_OBJECT, Person
 
 HEIGHT, VIEW_WIDTH = 240, 150
 SKIN, BACKDROP = (205, 205, 205), 250
 # Name, turn about the vertical and tilt, in degrees. From below one sees soles, seat and palms.
 VIEWS = (("front", 0, 0), ("back", 180, 0), ("below", 0, -65))
-OBJECT_COLOURS = COLOURS[[9, 1, 6, 10, 15, 14, 17, 2, 3, 12, 11, 5, 8, 13, 16, 4, 7]]
 
 
 def _palette(vertex_object: np.ndarray) -> tuple[list[int], np.ndarray]:

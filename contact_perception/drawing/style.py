@@ -11,6 +11,7 @@ _HEX = (
 )
 # Indexed by HOT part id; also the palette of anything else that needs telling apart.
 COLOURS = np.frombuffer(bytes.fromhex(_HEX), np.uint8).reshape(-1, 3)
+OBJECT_COLOURS = COLOURS[[9, 1, 6, 10, 15, 14, 17, 2, 3, 12, 11, 5, 8, 13, 16, 4, 7]]
 WHITE, DARK = (255, 255, 255), (32, 32, 32)
 
 

@@ -26,9 +26,15 @@ class MaskScores:
         self._confusion = np.zeros((CLASSES, CLASSES), np.int64)  # truth by row
         self._ad_sum, self._ad_count = 0.0, 0
 
-    def update(self, said: np.ndarray, truth: np.ndarray, people: np.ndarray | None = None) -> None:
-        """Part ids of one picture. AD-Acc needs `people`: how many people cover each pixel."""
-        pairs = (truth.astype(np.uint16) * CLASSES + said).ravel()
+    def update(
+        self, said: np.ndarray, truth: np.ndarray, people: np.ndarray | None = None
+    ) -> float:
+        """Part ids of one picture. AD-Acc needs `people`: how many people cover each pixel.
+
+        Returns the share of the pixels in contact, said or true, that are wrong.
+        """
+        either = np.flatnonzero((said | truth) > 0)  # no score counts the rest
+        pairs = truth.ravel()[either].astype(int) * CLASSES + said.ravel()[either]
         own = np.bincount(pairs, minlength=CLASSES**2).reshape(CLASSES, CLASSES)
         self._confusion += own
         if people is not None:
@@ -36,6 +42,7 @@ class MaskScores:
             found = own[1:, 1:].sum() / (own[1:].sum() + 1e-6)
             self._ad_sum += found - free[said > 0].sum() / (free.sum() + 1e-6)
             self._ad_count += 1
+        return float(own.sum() - own.trace()) / max(len(either), 1)
 
     def compute(self) -> dict[str, float]:
         confusion = self._confusion

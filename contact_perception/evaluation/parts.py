@@ -1,8 +1,9 @@
 """Scores against part-level labels. Counts are pooled over all (person, part) pairs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ GROUPS = {
     "torso": ("head", "chest", "back", "hip"),
     "limbs": ("arm", "calf"),
 }
+STEPS = 100  # of the precision-recall curve
 GROUP_OF = {part: group for group, ends in GROUPS.items() for part in PARTS if part.endswith(ends)}
 
 
@@ -32,12 +34,15 @@ class PartScores:
 
     def __init__(self) -> None:
         self._count: Counter[str] = Counter()
+        self._objects: dict[str, Counter[str]] = defaultdict(Counter)
+        self._by_probability = np.zeros((2, STEPS), int)  # free parts, then touching ones
 
-    def update(
-        self, truth: np.ndarray, labels: Sequence[Label | None], found: list[Person]
-    ) -> None:
-        """One photo: the corners (n, 4) of everyone in it, and the label of each who has one."""
-        count = self._count
+    def update(self, truth: np.ndarray, labels: Sequence[Label | None], found: list[Person]) -> int:
+        """One photo: the corners (n, 4) of everyone in it, and the label of each who has one.
+
+        Returns its number of wrong parts and false people.
+        """
+        count, before = self._count, self._mistakes()
         said = boxes.from_xywh(np.array([person.box for person in found]).reshape(-1, 4))
         count["people said"] += len(found)
         count["people real"] += len(boxes.match(truth, said))
@@ -49,23 +54,59 @@ class PartScores:
         count["labelled"] += len(labelled)
         count["labelled found"] += len(pairs)
         for index, label in enumerate(labelled.values()):
-            contacts = found[pairs[index]].contacts if index in pairs else []
-            self._update_person(label, {contact.part: contact.object for contact in contacts})
+            nobody = Person.blank(0, (0, 0, 0, 0), 0)
+            self._update_person(label, found[pairs[index]] if index in pairs else nobody)
+        return self._mistakes() - before
 
-    def _update_person(self, label: Label, said: dict[str, str]) -> None:
+    def _mistakes(self) -> int:
         count = self._count
-        for part, group in GROUP_OF.items():
+        parts = count["all true"] + count["all said"] - 2 * count["all hit"]
+        return parts + count["people said"] - count["people real"]
+
+    def _update_person(self, label: Label, person: Person) -> None:
+        count, said = self._count, {contact.part: contact.object for contact in person.contacts}
+        steps = (person.part_probability * STEPS).astype(int).clip(0, STEPS - 1).tolist()
+        for part, step in zip(PARTS, steps, strict=True):
+            group = GROUP_OF[part]
             if group == "feet" and (part in label.unknown or part not in label.contact):
                 kind = "unseen" if part in label.unknown else "free"
                 count[f"{kind} feet"] += 1
                 count[f"{kind} feet said"] += part in said
             if part in label.unknown:
                 continue
-            for key in ("all", group):
+            self._by_probability[int(part in label.contact), step] += 1
+            for key in ("all", group, f"part {part}"):
                 count[f"{key} true"] += part in label.contact
                 count[f"{key} said"] += part in said
                 count[f"{key} hit"] += part in label.contact and part in said
             count["named"] += part in said and said[part] == label.contact.get(part)
+            for thing, role in ((label.contact.get(part), "true"), (said.get(part), "said")):
+                if thing:
+                    self._objects[thing][role] += 1
+                    self._objects[thing]["hit"] += role == "true" and thing == said.get(part)
+
+    def tables(self) -> dict[str, Any]:
+        """Scores of each part and object that occurs, and recall and precision by threshold."""
+
+        def row(true: int, said: int, hit: int) -> dict[str, float | None]:
+            shares = {
+                "precision": hit / said if said else None,
+                "recall": hit / true if true else None,
+            }
+            return {"true": true, **shares, "f1": 2 * hit / (true + said)}
+
+        roles = ("true", "said", "hit")
+        parts = {part: [self._count[f"part {part} {role}"] for role in roles] for part in PARTS}
+        objects = sorted(self._objects.items(), key=lambda pair: -pair[1]["true"])
+        free, touching = self._by_probability[:, :0:-1].cumsum(1)  # unfound people stay unsaid
+        curve = np.c_[
+            touching / max(self._count["all true"], 1), touching / (free + touching).clip(1)
+        ]
+        return {
+            "by_part": {part: row(*own) for part, own in parts.items() if any(own)},
+            "by_object": {name: row(*(own[role] for role in roles)) for name, own in objects},
+            "curve": curve[touching > 0].tolist(),
+        }
 
     def compute(self) -> dict[str, float]:
         """A share of nothing is 0."""

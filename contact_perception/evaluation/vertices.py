@@ -1,11 +1,11 @@
 """DAMON's official scores and RHOBIN's semantic ones. Each is a plain mean over images or pairs."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from contact_perception.objects import SUPPORTING
+from contact_perception.objects import DAMON_OBJECTS, SUPPORTING
 
 _GROUPS = {
     "transportation": "motorcycle bicycle boat car truck bus train airplane",
@@ -20,6 +20,14 @@ _GROUPS = {
 GROUP_OF = {name: group for group, names in _GROUPS.items() for name in names.split()}
 
 ByObject = Mapping[str, np.ndarray]  # each object's vertex indices
+
+
+def by_object(vertex_object: np.ndarray, objects: Sequence[str]) -> dict[str, np.ndarray]:
+    """The vertices of each object that DAMON knows."""
+    named = (
+        i for i in np.unique(vertex_object) if i < len(objects) and objects[i] in DAMON_OBJECTS
+    )
+    return {objects[i]: np.flatnonzero(vertex_object == i) for i in named}
 
 
 def overlap(said: np.ndarray, true: np.ndarray) -> dict[str, float]:

@@ -26,11 +26,15 @@ class Backend:
         return f"{self.engine} {self.precision}"
 
 
-def choose_backend(device: str = "auto", engine: str = "auto") -> Backend:
+def check_names(device: str, engine: str) -> None:
     if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
         raise InputError(f"unknown device {device!r}: use auto, cpu, cuda or cuda:N")
     if engine not in BACKENDS:
         raise InputError(f"unknown back end {engine!r}: use one of {', '.join(BACKENDS)}")
+
+
+def choose_backend(device: str = "auto", engine: str = "auto") -> Backend:
+    check_names(device, engine)
     if device == "auto":
         device = "cuda" if engine != "openvino" and cuda_devices() else "cpu"
     if device == "cpu":

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from contact_perception.body.mesh import Body
+from contact_perception.body.parts import PARTS
 from contact_perception.errors import InputError
 
 
@@ -36,12 +37,19 @@ class Sighting:
     region: np.ndarray  # the box that the two maps cover; may reach beyond the frame
     outline: np.ndarray  # (h, w) probability of being this person
     where: np.ndarray  # (17, h, w) evidence of each part's contact, at any scale
+    id: int = 0  # from a tracker
+    least_contact: np.ndarray | None = None  # (17,) a tracker's own threshold for each part
 
     def outline_over(self, size: tuple[int, ...]) -> np.ndarray:
         """`outline` on a grid of these rows and columns that covers the frame."""
         low, high = self.region.reshape(2, 2) * size[::-1]
         step = (high - low) / self.outline.shape[::-1]
         return cv2.warpAffine(self.outline, np.c_[np.diag(step), low + step / 2 - 0.5], size[::-1])
+
+    def part_objects(self, touching: np.ndarray, body: Body) -> np.ndarray:
+        """The object that most of each part's `touching` vertices name."""
+        pairs = (body.parts[touching].astype(int) - 1) * 256 + self.vertex_object[touching]
+        return np.bincount(pairs, minlength=len(PARTS) * 256).reshape(-1, 256).argmax(1)
 
     def with_parts(self, probability: np.ndarray, body: Body) -> "Sighting":
         """Each part's patch of vertices, scaled so that its likeliest has this probability."""

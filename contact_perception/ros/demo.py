@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 import rclpy
-from contact_msgs.msg import ModelInfo, SemanticContactArray, VertexContact
+from contact_msgs.msg import ContactEvent, ModelInfo, SemanticContactArray, VertexContact
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import Image
@@ -27,6 +27,7 @@ class Listener(Node):
             "semantics": self._semantics,
             "vertices": lambda m: print(f"vertices: {[_touching(p) for p in m.people]} in contact"),
             "hot_mask": lambda m: print(f"hot_mask: {len(m.regions)} regions"),
+            "events": _event,
             "overlay": self._overlay,
         }
         for name, handler in handlers.items():
@@ -48,6 +49,12 @@ class Listener(Node):
         self.pictures, self.heard = self.pictures + 1, time.monotonic()
 
 
+def _event(event: ContactEvent) -> None:
+    contact = event.contact
+    change = "begins" if event.type == event.BEGIN else "ends"
+    print(f"events: person {event.person_id}'s {contact.part} on {contact.object} {change}")
+
+
 def _touching(person: VertexContact) -> int:
     return len(person.object) - person.object.count(person.NO_OBJECT)
 
@@ -57,7 +64,7 @@ def show(source: str, options: dict[str, str], frames: int | None, out: Path) ->
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     listener = Listener(out)
     with (
-        node_process("contact_node", options) as node,
+        node_process("contact_node", {**options, "tracking": not Path(source).is_dir()}) as node,
         node_process("camera_node", {"source": source, "loop": False}) as camera,
     ):
         while listener.pictures != frames:

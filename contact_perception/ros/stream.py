@@ -1,93 +1,143 @@
 """One camera's frames, through the pipeline and onto the topics, while the node is active."""
 
+import threading
 import time
+from functools import partial
 from typing import Any
 
-import numpy as np
-from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 
-from contact_perception.drawing.overlay import draw_overlay
-from contact_perception.errors import describe
+from contact_perception.errors import InputError, describe
+from contact_perception.messages import seconds_of
 from contact_perception.newest import NewestWorker
 from contact_perception.pipeline import Pipeline
-from contact_perception.result import ContactResult
-from contact_perception.ros.camera_link import CameraLink
+from contact_perception.positions import Depth, locate
+from contact_perception.result import ContactResult, Event
+from contact_perception.ros.camera_link import IMAGES, Link
+from contact_perception.ros.depth_link import DepthLink
+from contact_perception.ros.health import Health
 from contact_perception.ros.messages import messages
 from contact_perception.ros.outputs import Outputs
+from contact_perception.ros.parameters import Camera
+from contact_perception.ros.pictures import Pictures
 from contact_perception.sources.ros_image import decode_message
-
-SILENCE = 3.0  # seconds without a frame before the diagnostics warn
+from contact_perception.tracking.tracker import Tracker
 
 
 class Stream:
-    def __init__(self, node: Node, topic: str, pipeline: Pipeline, outputs: Outputs) -> None:
-        self._log, self._pipeline, self._outputs = node.get_logger(), pipeline, outputs
-        self._received = self._processed = self._failed = 0
-        self._processing_ms = 0.0
-        self._failure = ""  # of the last frame
-        self._heard = time.monotonic()
-        self.link = CameraLink(node, topic, self._receive)
-        self._frames = NewestWorker(self._process)
-        self._drawings = NewestWorker(self._draw)  # so that drawing never delays a result
+    """`_process` runs on the worker that all cameras share, and the rest on the executor."""
+
+    def __init__(
+        self, node: Node, camera: Camera, pipeline: Pipeline, worker: NewestWorker, outputs: Outputs
+    ) -> None:
+        self._node, self._pipeline, self._worker, self._outputs = node, pipeline, worker, outputs
+        self._image = Link(node, "image_topic", camera.image_topic, IMAGES, self._receive)
+        self._depth = DepthLink(node, camera) if camera.depth_topic else None
+        self._links = [self._image, *(self._depth.links if self._depth else ())]
+        self._tracker, self._health = Tracker(pipeline), Health()
+        self._pictures = Pictures(outputs, pipeline.info, node.get_logger())
+        self._due = 0.0  # when the rate limit lets the next frame in
+        self._lock = threading.Lock()  # over the tracker, the publishers and these two:
+        self._header: Header | None = None  # of the last result, until it is interrupted
+        self._closed = False
+
+    def watch(self) -> None:
+        for link in self._links:
+            link.follow()
+        if self._health.silent:
+            with self._lock:
+                self._interrupt()
 
     def close(self) -> None:
-        self.link.close()
-        self._frames.stop()
-        self._drawings.stop()
+        for link in self._links:
+            link.close()
+        with self._lock:
+            self._closed = True
+            self._interrupt()
+        self._pictures.close()
 
     def health(self) -> tuple[bytes, str, dict[str, object]]:
-        """A diagnostic level, its reason, and the counts since activation."""
-        counts = {
-            "image_topic": self.link.topic,
-            "frames_received": self._received,
-            "frames_processed": self._processed,
-            "frames_skipped": self._frames.skipped,
-            "frames_failed": self._failed,
-            "processing_ms": round(self._processing_ms, 1),
-        }
-        if time.monotonic() - self._heard > SILENCE:
-            return (
-                DiagnosticStatus.WARN,
-                self.link.problem or f"no frames on {self.link.topic}",
-                counts,
-            )
-        if self._failure:
-            return DiagnosticStatus.ERROR, self._failure, counts
-        return DiagnosticStatus.OK, "running", counts
+        silence = self._image.problem or f"no frames on {self._image.topic}"
+        level, reason, values = self._health.report(silence, self._depth is not None)
+        return level, reason, {"image_topic": self._image.topic} | values
 
-    def _receive(self, item: tuple[Any, bytes]) -> None:
-        self._received += 1
-        self._heard = time.monotonic()
-        self._frames.offer(item)
+    def _receive(self, kind: Any, data: bytes) -> None:
+        health, now = self._health, time.monotonic()
+        health.heard = now
+        health.frames["received"] += 1
+        period = 1 / rate if (rate := self._node.get_parameter("max_rate").value) else 0
+        self._due = min(self._due, now + period)  # the limit may just have been raised
+        if now < self._due:
+            health.frames["skipped"] += 1
+            return
+        self._due = max(self._due, now - period / 2) + period
+        health.frames["skipped"] += self._worker.offer(
+            self, partial(self._process, kind, data, now)
+        )
 
-    def _process(self, item: tuple[Any, bytes]) -> None:
-        start, (kind, data), name = time.perf_counter(), item, "a frame"
+    def _process(self, kind: Any, data: bytes, arrived: float) -> None:
+        start, health, name = time.monotonic(), self._health, "a frame"
         try:
             message = deserialize_message(data, kind)
-            header = message.header
-            name = f"frame {header.stamp.sec}.{header.stamp.nanosec:09d}"
-            rgb = decode_message(message)
-            result = self._pipeline(rgb)
-            publish = self._outputs.publish
-            publish("semantics", messages.semantics, header, result)
-            publish("vertices", messages.vertices, header, result, self._pipeline.body.name)
-            publish("hot_mask", messages.hot_mask, header, result)
+            name = f"frame {message.header.stamp.sec}.{message.header.stamp.nanosec:09d}"
+            self._answer(message, arrived)
         except Exception as error:  # whatever it was, it costs this frame and not the node
-            self._failed += 1
-            self._failure = f"{name} on {self.link.topic}: {describe(error)}"
-            self._log.error(self._failure, throttle_duration_sec=5)
+            health.frames["failed"] += 1
+            health.failure = f"{name} on {self._image.topic}: {describe(error)}"
+            self._node.get_logger().error(health.failure, throttle_duration_sec=5)
             return
-        self._processed += 1
-        self._processing_ms, self._failure = 1000 * (time.perf_counter() - start), ""
-        if self._outputs.wanted("overlay"):
-            self._drawings.offer((header, rgb, result))
+        health.frames["processed"] += 1
+        end, health.failure = time.monotonic(), ""
+        health.processing, health.latency = end - start, end - arrived
 
-    def _draw(self, item: tuple[Header, np.ndarray, ContactResult]) -> None:
-        header, rgb, result = item
+    def _answer(self, message: Any, arrived: float) -> None:
+        header, rgb, tracker = message.header, decode_message(message), self._tracker
+        tracking, tracker.smoothing = (
+            p.value for p in self._node.get_parameters(["tracking", "smoothing"])
+        )
+        earlier = self._depth.buffer.recent() if self._depth else []
+        findings = tracker.sight(rgb) if tracking else self._pipeline.sight(rgb)
+        depth = self._depth_at(seconds_of(header.stamp), earlier)
+        with self._lock:
+            if self._closed:
+                return
+            if tracking:
+                # Some cameras leave the stamp at zero.
+                result = tracker.follow(
+                    findings, rgb.shape, seconds_of(header.stamp) or arrived, depth
+                )
+            else:
+                self._announce(tracker.interrupt())
+                result = locate(self._pipeline.interpret(findings, rgb.shape), depth)
+            self._publish(header, result)
+            self._pictures.offer(header, rgb, result)
+
+    def _depth_at(self, stamp: float, earlier: list[Any]) -> Depth | None:
         try:
-            self._outputs.publish("overlay", messages.image, header, draw_overlay(rgb, result))
-        except Exception as error:
-            self._log.error(f"cannot draw the overlay: {error!r}", throttle_duration_sec=5)
+            depth = self._depth.buffer.at(stamp, earlier) if self._depth else None
+        except InputError as error:
+            self._health.no_depth = next(filter(None, (k.problem for k in self._links)), str(error))
+            return None
+        self._health.no_depth = ""
+        return depth
+
+    def _publish(self, header: Header, result: ContactResult) -> None:
+        publish = self._outputs.publish
+        self._announce([event for event in result.events if event.reason == "interrupted"])
+        self._header = header
+        self._announce([event for event in result.events if event.reason != "interrupted"])
+        publish("semantics", messages.semantics, header, result)
+        publish("vertices", messages.vertices, header, result, self._pipeline.body.name)
+        publish("hot_mask", messages.hot_mask, header, result)
+
+    def _announce(self, events: list[Event]) -> None:
+        for event in events:
+            self._outputs.publish("events", messages.event, self._header, event)
+
+    def _interrupt(self) -> None:
+        if self._header:
+            self._announce(self._tracker.interrupt())
+            self._pictures.clear(self._header)
+        self._header = None

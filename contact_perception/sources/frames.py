@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
+from contact_perception.bags.files import storage_of
 from contact_perception.errors import InputError
+from contact_perception.positions import Depth
 from contact_perception.sources.pictures import check_size, read_picture
 
 # HEIC and AVIF cannot be read; they are listed so that a folder's photos are not silently left out.
@@ -26,16 +29,32 @@ class Frame:
     index: int
     rgb: np.ndarray
     rate: float | None = None  # frames a second, in a video
+    time: float | None = None  # seconds; a photo has none
+    depth: Depth | None = None
+    header: Any = None  # in a bag
 
 
-def list_files(path: Path) -> list[Path]:
-    """The file itself, or the pictures and videos under a folder, hidden ones left out."""
+def is_bag(path: Path) -> bool:
+    return (path / "metadata.yaml").exists() if path.is_dir() else bool(storage_of(path))
+
+
+def list_files(path: Path, bags: bool = False) -> list[Path]:
+    """The file itself, or the pictures, videos and `bags` under a folder, but no hidden ones."""
     if not path.is_dir():
         return [path]
-    found = (file for file in sorted(path.rglob("*")) if file.suffix.lower() in PICTURES | VIDEOS)
+    found = (
+        file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in PICTURES | VIDEOS or (bags and storage_of(file))
+    )
     shown = (f for f in found if not any(p.startswith(".") for p in f.relative_to(path).parts))
     # An empty folder stands for itself, so that reading it says what is wrong.
-    return [file for file in shown if not file.is_dir()] or [path]
+    files = (file for file in shown if not file.is_dir())
+    # The files of a ROS 2 bag count as one, their folder.
+    whole = (
+        f.parent if storage_of(f) and (f.parent / "metadata.yaml").exists() else f for f in files
+    )
+    return list(dict.fromkeys(whole)) or [path]
 
 
 def count_frames(file: Path) -> int:
@@ -76,9 +95,8 @@ def _read_capture(capture: cv2.VideoCapture, name: str) -> Iterator[Frame]:
             if not read:
                 break
             check_size(bgr.shape[1], bgr.shape[0])
-            yield Frame(
-                name, index, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), rate if rate > 0 else None
-            )
+            rgb, time = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), capture.get(cv2.CAP_PROP_POS_MSEC)
+            yield Frame(name, index, rgb, rate if rate > 0 else None, time / 1000)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     finally:

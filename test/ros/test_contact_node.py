@@ -10,8 +10,8 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from contact_perception import read_picture
-from contact_perception.ros.contact_node import PARAMETERS
 from contact_perception.ros.messages import messages
+from contact_perception.ros.parameters import PARAMETERS
 from contact_perception.ros.processes import node_process
 from contact_perception.sources.ros_image import decode_message
 from helpers import NOBODY, ROOT
@@ -118,6 +118,9 @@ def test_a_lifecycle_manager_drives_it_even_in_the_wrong_order(probe, photo):
     [
         ({"weights": "nowhere"}, "contact-train export"),
         ({"image_topic": "no spaces"}, "no spaces"),
+        ({"max_rate": -2}, "max_rate must be a number from 0 to 1000"),
+        ({"cameras": "a,b"}, "image_topic must list as many"),
+        ({"device": "cuda:63"}, "Install NVIDIA's driver"),
         ({"autostart": "yes"}, "autostart"),
     ],
 )

@@ -4,7 +4,7 @@ from contact_perception.ros.outputs import Outputs
 
 
 def test_a_message_is_built_only_for_a_subscriber(probe):
-    outputs, built = Outputs(probe), []
+    outputs, built = Outputs(probe, ["hot_mask"]), []
 
     def build():
         built.append(HotMask())

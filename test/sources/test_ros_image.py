@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -63,3 +64,12 @@ def test_any_message_decodes_at_its_size_or_is_refused(encoding, width, height, 
     except InputError:
         return
     assert rgb.shape == (height, width, 3)
+
+
+@pytest.mark.parametrize("pattern", ["rggb", "bggr", "gbrg", "grbg"])
+def test_a_compressed_bayer_mosaic_gets_its_colours(pattern):
+    rows = np.tile(np.array([ORANGE[c] for c in pattern], np.uint8).reshape(2, 2), (4, 4))
+    sent = SimpleNamespace(
+        format=f"bayer_{pattern}8; png compressed ", data=cv2.imencode(".png", rows)[1]
+    )
+    assert (decode_message(sent) == [*ORANGE.values()]).all()

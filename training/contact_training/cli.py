@@ -33,6 +33,12 @@ def _import_pihot(arguments: argparse.Namespace) -> None:
     import_checkpoint(arguments.encoder, arguments.decoder, arguments.out, arguments.set)
 
 
+def _pack(arguments: argparse.Namespace) -> None:
+    from contact_training.pack import pack
+
+    pack(arguments.data, arguments.split, arguments.out, arguments.subset, arguments.body_file)
+
+
 def _render(arguments: argparse.Namespace) -> None:
     from contact_training.render.collection import render
 
@@ -72,6 +78,16 @@ def main(argv: Sequence[str] | None = None) -> int:
             "--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE",
             help="change the config, as in recipe.batch_size=4",
         )  # fmt: skip
+
+    pack = commands.add_parser("pack", help="pack a split with its truth, for `evaluate`")
+    pack.add_argument("--data", type=Path, required=True, metavar="DIR", help="DAMON, HOT or COCO")
+    pack.add_argument("--out", type=Path, required=True, metavar="BAG")
+    pack.add_argument("--split", choices=["train", "validation", "test"], default="test")
+    pack.add_argument(
+        "--subset", choices=["annotated", "generated", "full"], default="full", help="of HOT"
+    )
+    pack.add_argument("--body-file", default="", help="your neutral SMPL model, for DAMON")
+    pack.set_defaults(run=_pack)
 
     render = commands.add_parser("render", help="render scenes; the same command resumes")
     render.add_argument("--count", type=positive, required=True, metavar="N")

@@ -29,7 +29,10 @@ def orthogonalize(matrices: Tensor) -> Tensor:
 
 
 class MuonAdamW(torch.optim.AdamW):
-    def __init__(self, network: nn.Module, lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, network: nn.Module, lr: float, weight_decay: float, haste: float = 1
+    ) -> None:
+        """`haste` multiplies AdamW's rate."""
         hidden = {
             layer.weight: None
             for layer in network.modules()
@@ -38,7 +41,10 @@ class MuonAdamW(torch.optim.AdamW):
             and LEAST_SIDE <= min(layer.weight.shape[:2]) <= max(layer.weight.shape) <= MOST_SIDE
         }
         rest = [p for p in network.parameters() if p.requires_grad and p not in hidden]
-        groups: Any = [{"params": rest, "weight_decay": 0.0}, {"params": list(hidden)}]
+        groups: Any = [
+            {"params": rest, "weight_decay": 0.0, "lr": haste * lr},
+            {"params": list(hidden)},
+        ]
         super().__init__(groups, lr=lr, weight_decay=weight_decay, betas=(0.9, 0.98), foreach=True)
 
     def step(self, closure: Any = None) -> Any:

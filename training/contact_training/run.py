@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from lightning.pytorch.strategies import ModelParallelStrategy
 from contact_perception.body.mesh import Body
 from contact_perception.errors import InputError
 from contact_perception.files import atomic, require_unused
+from contact_perception.pipeline import Pipeline
 from contact_training.config import Config, load_config
 from contact_training.recipes import SOURCES, open_source
 from contact_training.resume import SeedEachStep, Stream, ValidateAtTheEnd, WholeCheckpoints
@@ -75,7 +77,11 @@ def score(run: Path, data: Path) -> str:
     source = open_source(config, data, body)
     loader, callbacks = source.test()
     module = source.module(config.recipe, body)
-    _restore(run, module)
+    steps = _restore(run, module)
+    if config.model == "onboard":  # whose back end and rounded weights change its answers a little
+        with tempfile.TemporaryDirectory() as folder:
+            module.export(steps).save(Path(folder) / "weights")
+            module.served = Pipeline(weights=Path(folder) / "weights")
     alone = {"devices": 1, "num_nodes": 1, "strategy": "auto", "precision": "32-true"}
     trainer = _trainer(config, callbacks, logger=False, **alone)
     (logged,) = trainer.validate(module, loader, verbose=False)

@@ -1,6 +1,5 @@
 """DecoDINO as it is served: once for each person whom a detector has found."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +15,7 @@ from contact_perception.models.decodino.encoders import TwinEncoder
 from contact_perception.models.decodino.network import DecoDinoHeads
 from contact_perception.models.decodino.text import Captioner, TextEncoder
 from contact_perception.models.encoder import load_dino
+from contact_perception.models.onboard.model import OnboardModel
 from contact_perception.models.preprocess import stretch
 from contact_perception.models.sighting import Sighting
 
@@ -60,7 +60,7 @@ class DecoDinoModel:
         self,
         checkpoint: Checkpoint,
         backend: Backend,
-        detector: Callable[[np.ndarray, float], list[Sighting]],
+        detector: OnboardModel,
     ) -> None:
         try:
             config = DecoDinoConfig.from_dict(checkpoint.config)
@@ -87,6 +87,12 @@ class DecoDinoModel:
             replace(person, vertex_probability=probability, vertex_object=objects)
             for person, (probability, objects) in zip(people, answers, strict=True)
         ]
+
+    def given(self, rgb: np.ndarray, box: np.ndarray) -> Sighting:
+        """The whole picture is the person's crop, as in DAMON."""
+        (probability,), (objects,) = self.on_crops([rgb])
+        person = self._detector.given(rgb, box)
+        return replace(person, vertex_probability=probability, vertex_object=objects)
 
     @torch.inference_mode()
     def on_crops(self, crops: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

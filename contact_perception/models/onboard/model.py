@@ -3,6 +3,7 @@
 import hashlib
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from contact_perception.errors import InputError
 from contact_perception.files import atomic, cache_folder
 from contact_perception.models.backends import Backend
 from contact_perception.models.checkpoint import Checkpoint
-from contact_perception.models.onboard.decode import Stage, sight
+from contact_perception.models.onboard.decode import Stage, describe, sight
 from contact_perception.models.preprocess import fit_to_grid
 from contact_perception.models.sighting import Sighting
 
@@ -36,6 +37,12 @@ class OnboardModel:
 
     def __call__(self, rgb: np.ndarray, least_score: float) -> list[Sighting]:
         return sight(self._frame(fit_to_grid(rgb)[None]), self._people, least_score)
+
+    def given(self, rgb: np.ndarray, box: np.ndarray) -> Sighting:
+        """Of the person in this box, on whom no part counts as out of view."""
+        streams = self._frame(fit_to_grid(rgb)[None])[2]
+        (person,) = describe(streams, self._people, np.ones(1), box[None].astype(np.float32))
+        return replace(person, in_view=np.ones_like(person.in_view))
 
 
 def _converted(weights: Path, versions: str) -> Path:

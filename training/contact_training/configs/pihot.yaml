@@ -26,7 +26,7 @@ recipe:
   lama: hf://Carve/LaMa-ONNX/lama_fp32.onnx  # or the path of such a file
   augment:
     crop: null  # height and width; null for input_size
-    focus: 0.0  # the chance of centring the crop on a person
+    focus: 0.0  # the chance of centring the crop near a contact
     zoom: 1.2
     turn: 0.5  # the chance of each of: quarter turns, upside down, transposed
     move: 0.75  # the chance of the next three
@@ -34,6 +34,7 @@ recipe:
     scale: 0.3
     degrees: 45
     effects: 1.0  # scales the chances of the warp and of every colour change
+  by_contact: 0.0  # the share of an epoch that is drawn by the pictures' area of contact
   loss: binary  # for each class, summed; or softmax
   background_weight: 0.2
   part_weight: 0.0  # of a second loss, on the whole bodies in segments/

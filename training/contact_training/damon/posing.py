@@ -57,3 +57,11 @@ def _skinning(body_file: str) -> dict[str, torch.Tensor]:
     return {k: torch.tensor(v, dtype=torch.float32) for k, v in floats.items()} | {
         "parents": parents
     }
+
+
+def project(row: Row, posed: np.ndarray, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Each vertex's pixel, and their box within a picture of this width and height."""
+    projected = posed @ np.asarray(row.camera).T
+    pixels = projected[:, :2] / projected[:, 2:].clip(0.01)
+    low = pixels.min(0).clip(0, np.subtract(size, 1))
+    return pixels, np.r_[low, pixels.max(0).clip(low + 1, size)]

@@ -8,7 +8,7 @@ from lightning.pytorch.loggers import TensorBoardLogger
 
 from contact_perception.body.mesh import Body
 from contact_perception.drawing.bodies import HEIGHT, BodyPainter
-from contact_perception.evaluation.vertices import VertexScores
+from contact_perception.evaluation.vertices import VertexScores, by_object
 from contact_perception.models.preprocess import stretch
 from contact_perception.objects import DAMON_OBJECTS
 from contact_perception.result import NO_OBJECT
@@ -34,9 +34,8 @@ def answer(
     objects: tuple[str, ...],
     cells: np.ndarray | None = None,
 ) -> Answer:
-    named = (i for i in np.unique(vertex_object[contact]) if objects[i] in DAMON_OBJECTS)
-    by_object = {objects[i]: np.flatnonzero(contact & (vertex_object == i)) for i in named}
-    return Answer(row, contact, by_object, cells)
+    named = by_object(np.where(contact, vertex_object, NO_OBJECT), objects)
+    return Answer(row, contact, named, cells)
 
 
 class Scoring(Callback):

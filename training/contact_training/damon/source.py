@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from contact_perception.body.geodesics import geodesic_distances
+from contact_perception.body.geodesics import geodesic_distances, read_distances
 from contact_perception.body.mesh import Body
 from contact_perception.errors import InputError
 from contact_perception.evaluation.vertices import best_constant_f1
@@ -74,9 +74,5 @@ class Damon:
         return next((path for path in paths if path.is_file()), None)
 
     def _distances(self) -> np.ndarray:
-        if not (path := self._official_distances()):
-            return geodesic_distances(self.body)
-        try:
-            return np.load(path, mmap_mode="r").reshape(len(self.body.parts), len(self.body.parts))
-        except (ValueError, EOFError) as error:
-            raise InputError(f"cannot read {path}: {error}") from error
+        path = self._official_distances()
+        return read_distances(path, self.body) if path else geodesic_distances(self.body)

@@ -16,10 +16,11 @@ from contact_perception.body.parts import PART_ID, PARTS
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
 from contact_perception.objects import OBJECTS, OTHER
+from contact_perception.result import NO_OBJECT
 from contact_perception.sources.pictures import read_picture
 from contact_training.coco import limbs
 from contact_training.coco.photos import Human, Photo
-from contact_training.damon.posing import can_pose, posed_vertices
+from contact_training.damon.posing import can_pose, posed_vertices, project
 from contact_training.damon.release import Row
 from contact_training.damon.scoring import Answer, Scoring, answer
 from contact_training.damon.source import Damon
@@ -32,6 +33,12 @@ class OnDamonModule(OnboardModule):
     def validation_step(self, batch: tuple[Tensor, list[Photo]], index: int) -> list[Answer]:  # type: ignore[override]
         """As in DAMON's protocol, the person is given, and no part counts as out of view."""
         tokens, (photo,) = batch
+        if self.served:
+            left, top, right, bottom = photo.humans[0].box
+            (said,) = self.served.on_person(
+                photo.picture(), (left, top, right - left, bottom - top)
+            ).people
+            return [answer(index, said.vertex_object != NO_OBJECT, said.vertex_object, OBJECTS)]
         box = photo.humans[0].box / np.tile([photo.width, photo.height], 2)
         frame_stage, people_stage = self._stages
         probability, objects, *_ = people_stage(
@@ -50,7 +57,8 @@ class OnboardOnDamon(OnboardData):
 
     def __init__(self, settings: OnboardSettings, data: Path, seed: int, body: Body | None) -> None:
         self._damon = Damon(data, ["damon"], settings.body_file, body)
-        super().__init__(settings, data, seed, self._damon.body)
+        super().__init__(settings, data, seed, body)
+        self.body = self._damon.body
 
     @cached_property
     def _train(self) -> list[Photo]:
@@ -87,10 +95,7 @@ class OnboardOnDamon(OnboardData):
 
 def _photo(row: Row, posed: np.ndarray, body: Body) -> Photo:
     height, width = read_picture(row.image).shape[:2]
-    projected = posed @ np.asarray(row.camera).T
-    pixels = projected[:, :2] / projected[:, 2:].clip(0.01)
-    low = pixels.min(0).clip(0, [width - 1, height - 1])
-    box = np.r_[low, pixels.max(0).clip(low + 1, [width, height])]
+    pixels, box = project(row, posed, (width, height))
 
     contact = {}
     for part in PARTS:

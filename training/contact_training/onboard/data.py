@@ -27,6 +27,7 @@ class OnboardData:
     def __init__(self, settings: OnboardSettings, data: Path, seed: int, body: Body | None) -> None:
         self.settings, self.body = settings, body or Body.load(ANNY)
         self._data, self._seed = data, seed
+        self._training = body is None  # only a finished run brings its body
 
     @cached_property
     def _train(self) -> list[Photo]:
@@ -34,11 +35,7 @@ class OnboardData:
 
     @cached_property
     def _tokens(self) -> TokenCache:
-        layers = self.settings.network.encoder_layers
-        return TokenCache(self.settings.encoder, layers, self._calibration_photos())
-
-    def _calibration_photos(self) -> list[Photo]:
-        return self._train
+        return TokenCache(self.settings.encoder, self.settings.network.encoder_layers, self._train)
 
     def prepare(self) -> list[str]:
         return [photo.path.name for photo in self._train]
@@ -74,6 +71,8 @@ class OnboardData:
 
     def _whole(self, photos: list[Photo]) -> DataLoader[Any]:
         """One photo at a time, as it is."""
+        if not self._training:  # the export has an encoder of its own
+            return DataLoader(photos, collate_fn=lambda one: (torch.zeros(0), one))  # type: ignore[arg-type]
         self._tokens.fill([View.of(photo, 0) for photo in photos])
 
         def with_tokens(one: list[Photo]) -> tuple[torch.Tensor, list[Photo]]:

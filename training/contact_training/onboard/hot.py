@@ -97,9 +97,6 @@ class OnboardOnHot(OnboardData):
         self._scoring = Scoring([(entry, "predicted") for entry in entries])
         return self._whole([_photo(entry) for entry in entries]), [self._scoring]
 
-    def _calibration_photos(self) -> list[Photo]:
-        return [_photo(entry) for entry in self._hot["train"]]
-
 
 def _photo(entry: Entry) -> Photo:
     height, width = entry.shape

@@ -19,6 +19,7 @@ from contact_perception.models.onboard.stages import FrameStage, PeopleStage
 from contact_perception.models.sighting import Findings
 from contact_perception.models.torch_backend import TorchStage
 from contact_perception.objects import OBJECTS
+from contact_perception.pipeline import Pipeline
 from contact_perception.result import ContactResult
 from contact_training.coco.photos import POSTURES, Photo
 from contact_training.onboard import losses
@@ -30,6 +31,7 @@ from contact_training.optimizer import MuonAdamW, warm_up_and_decay, weigh
 class OnboardModule(LightningModule):
     monitor = None  # the rate falls to zero, so the last weights are the ones to keep
     vertex_weight: Tensor
+    served: Pipeline | None = None  # the export, which `test` scores in the module's place
 
     def __init__(self, settings: OnboardSettings, body: Body) -> None:
         super().__init__()
@@ -117,6 +119,8 @@ class OnboardModule(LightningModule):
 
     def serve(self, tokens: Tensor, photo: Photo) -> ContactResult:
         """Through the same steps as a served frame, from the encoder's tokens on."""
+        if self.served:
+            return self.served(photo.picture())
         frame_stage, people_stage = self._stages
         thresholds = self.settings.thresholds
         sightings = sight(frame_stage(tokens.float().numpy()), people_stage, thresholds.person)

@@ -53,11 +53,9 @@ EFFECTS: dict[Callable[[np.ndarray, Random], np.ndarray], float] = {
 
 
 class Draw:
-    """A window on the frame, of `size` pixels if it were whole. `people` is a mask of them."""
+    """A window on the frame, of `size` pixels if it were whole. It may focus on a mask."""
 
-    def __init__(
-        self, how: Augment, size: Sequence[int], people: np.ndarray, random: Random
-    ) -> None:
+    def __init__(self, how: Augment, size: Sequence[int], mask: np.ndarray, random: Random) -> None:
         linear = np.diag(
             [random.choice([-1.0, 1.0]), 1.0]
         )  # from the window to the frame, in -1..1
@@ -73,14 +71,11 @@ class Draw:
         half = np.array(size[::-1]) / 2
         reach = np.array([columns, rows]) / 2 / half / how.zoom
         centre = random.uniform(-1, 1, 2) * (1 - reach).clip(0)
-        if random.random() < how.focus and people.any():
-            spots = (
-                np.argwhere(people[::4, ::4]) * 4 if people[::4, ::4].any() else np.argwhere(people)
-            )
-            spot = 2 * random.choice(spots)[::-1] / people.shape[::-1] - 1
-            centre = (spot + reach * random.uniform(-0.3, 0.3, 2)).clip(
-                -abs(1 - reach), abs(1 - reach)
-            )
+        if random.random() < how.focus and mask.any():
+            spot = np.unravel_index(random.choice(np.flatnonzero(mask > 0)), mask.shape)
+            centre = 2 * np.divide(spot, mask.shape)[::-1] - 1
+            centre += reach * (random.uniform(-0.5, 0.5, 2) - [0, 0.3])  # bodies are above contacts
+            centre = centre.clip(-abs(1 - reach), abs(1 - reach))
         if random.random() < how.move:
             angle, scale = (
                 how.degrees * random.uniform(-1, 1),

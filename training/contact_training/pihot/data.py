@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader
 
 from contact_perception.body.mesh import ANNY, Body
 from contact_training.hot.cache import Masks, PriorCache
-from contact_training.hot.release import Hot
+from contact_training.hot.release import Hot, read_labels
 from contact_training.hot.scoring import Scoring
 from contact_training.pihot.lama import read_lama
 from contact_training.pihot.module import PihotModule
@@ -34,6 +34,13 @@ class PihotData:
     def _cache(self) -> PriorCache:
         return PriorCache(self.settings.network, self._lama)
 
+    @cached_property
+    def _contact_shares(self) -> np.ndarray:
+        """Flattened a little, so that a few close-ups are not learned by heart."""
+        areas = [np.mean(read_labels(entry.annotation) > 0) for entry in self._hot["train"]]
+        weights = np.power(areas, 0.7) + 1e-9
+        return weights / weights.sum()
+
     def prepare(self) -> list[str]:
         names = self._hot.check()
         self.settings = self.settings.with_lama(self._lama)
@@ -41,8 +48,11 @@ class PihotData:
 
     def batches(self, epoch: int) -> list[list[Key]]:
         random, size = np.random.default_rng([self._seed, epoch]), self.settings.batch_size
-        order = random.permutation(len(self._hot["train"])).tolist()
-        keys = [(index, int(random.integers(2**63))) for index in order]
+        order = random.permutation(len(self._hot["train"]))
+        if drawn := round(self.settings.by_contact * len(order)):
+            order[:drawn] = random.choice(len(order), drawn, p=self._contact_shares)
+            random.shuffle(order)
+        keys = [(index, int(random.integers(2**63))) for index in order.tolist()]
         return [keys[i : i + size] for i in range(0, len(keys), size)]
 
     def train_loader(self, module: PihotModule, batches: Iterable[list[Key]]) -> DataLoader[Any]:

@@ -27,6 +27,7 @@ from contact_training.pihot.samples import INPUTS
 from contact_training.pihot.settings import PihotSettings
 
 PART_BACKGROUND_WEIGHT = 0.1
+OUTPUT_HASTE = 10  # at the rate that suits a pretrained backbone, new output layers hardly move
 
 
 def pixel_loss(logits: Tensor, labels: Tensor, background: float, binary: bool = False) -> Tensor:
@@ -91,7 +92,9 @@ class PihotModule(LightningModule):
                 ResNetForImageClassification
             ).resnet.state_dict()
         try:
-            backbone.load_state_dict({name: weights[name] for name in backbone.state_dict()})
+            # A shorter or narrower backbone takes the first blocks and channels.
+            shapes = {name: own.shape for name, own in backbone.state_dict().items()}
+            backbone.load_state_dict({n: weights[n][tuple(map(slice, shapes[n]))] for n in shapes})
         except (KeyError, RuntimeError) as error:
             raise InputError(
                 f"the backbone's weights do not fit recipe.network: {error}"
@@ -110,7 +113,7 @@ class PihotModule(LightningModule):
             self.trainer.max_steps,
         )
         if self.settings.optimizer == "muon":
-            return warm_up_and_decay(MuonAdamW(self, rate, decay), steps)
+            return warm_up_and_decay(MuonAdamW(self, rate, decay, OUTPUT_HASTE), steps)
         spared = {
             weight for weight in self.trainee.network.backbone.parameters() if weight.ndim == 1
         }

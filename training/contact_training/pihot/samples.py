@@ -31,15 +31,20 @@ class Samples(Dataset[dict[str, Any]]):
         if isinstance(key, int):
             facts = {"row": index, "shape": np.array(entry.shape), "peopled": priors.hole.any()}
             return dict(zip(INPUTS, inputs, strict=True)) | facts
-        parts = read_labels(entry.segments)
+        contact, parts = read_labels(entry.annotation), read_labels(entry.segments)
         draw, step = (
-            Draw(settings.augment, size, parts, np.random.default_rng(key)),
+            Draw(
+                settings.augment,
+                size,
+                contact if contact.any() else parts,
+                np.random.default_rng(key),
+            ),
             settings.label_stride,
         )
         return {
             "rgb": draw.picture(rgb),
             "inpainted": draw.picture(inpainted),
             "difference": draw.difference(difference),
-            "contact": draw.labels(read_labels(entry.annotation))[::step, ::step].astype(np.int64),
+            "contact": draw.labels(contact)[::step, ::step].astype(np.int64),
             "parts": draw.labels(parts)[::step, ::step].astype(np.int64),
         }

@@ -21,7 +21,7 @@ class Augment:
         ]
         | None
     )
-    focus: Chance  # of centring the crop on a person
+    focus: Chance  # of centring the crop near a contact
     zoom: PositiveFloat
     turn: Chance  # each of: quarter turns, upside down, transposed
     move: Chance  # of the next three together
@@ -39,6 +39,7 @@ class PihotSettings:
     network: PihotConfig
     lama: str
     augment: Augment
+    by_contact: Chance
     loss: Literal["binary", "softmax"]
     background_weight: PositiveFloat
     part_weight: NonNegativeFloat

@@ -38,7 +38,7 @@ def write_bag(folder: Path, random: Generator, size: tuple[int, int], seconds: f
             bag.write("/camera/camera_info", time, _camera_info(stamped, camera))
             bag.write("/camera/depth/image_raw", time, messages.image(stamped, depth))
             bag.write("/camera/image_raw", time, messages.image(stamped, rgb))
-            bag.write_result("/truth", stamped, result, info)
+            bag.write_result("/truth", stamped, result, messages.info(info))
 
 
 def _camera_info(stamped: Any, camera: Camera) -> Any:
