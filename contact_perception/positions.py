@@ -8,7 +8,7 @@ import numpy as np
 from contact_perception.result import Contact, ContactResult, Person, Position
 
 SAMPLES = 48  # a side of the grid of depths that is read from a person's box
-AROUND = 0.03  # how far around a contact depths are read, as a share of the person's longer side
+AROUND = 0.015  # how far around a contact depths are read, as a share of the person's longer side
 REACH = 1.0  # metres from a person's median depth; what is further belongs to something else
 
 

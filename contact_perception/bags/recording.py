@@ -46,7 +46,7 @@ class Recording(ExitStack):
             undo.pop_all()
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
-        for file, read in self._parts:
+        for file, read in self._parts if self.kinds.keys() & topics else ():
             try:
                 yield from read(topics)
             except Exception:  # damage surfaces as anything, from three formats' parsers

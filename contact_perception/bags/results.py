@@ -22,6 +22,7 @@ KINDS = {
     "people": "sensor_msgs/msg/Image",  # truth only: how many people cover each pixel
 }
 TOLERANCE = 10**6  # nanoseconds between two stamps that count as the same
+ONE_CLOCK = 60 * 10**9  # a longer delay means that stamps and recorder went by different clocks
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class ResultStore:
         """A damaged message is left out, so its frame counts as unmatched."""
         store, names = cls(), {f"{prefix}/{name}": name for name in KINDS}
         topics = [topic for topic, name in names.items() if bag.kinds.get(topic) == KINDS[name]]
-        store.info = bag.first(f"{prefix}/info") if f"{prefix}/info" in bag.kinds else None
+        store.info = bag.first(f"{prefix}/info")
         for record in bag.records(topics):
             try:
                 message = bag.unpack(record)
@@ -76,7 +77,7 @@ class ResultStore:
                 bag.problems[str(error).partition(":")[0]] = None
                 continue
             delay = record.logged - nanoseconds_of(message.header.stamp)
-            store.add(names[record.topic], message, delay / 1e9)
+            store.add(names[record.topic], message, delay / 1e9 if 0 <= delay < ONE_CLOCK else None)
         return store
 
     def add(self, name: str, message: Any, latency: float | None = None) -> None:

@@ -7,6 +7,7 @@ import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +83,8 @@ def _answerer(
         except ImportError as error:
             raise InputError(f"--live needs ROS 2 and contact_msgs: {error}") from error
         parameters = options | {"tracking": tracking, "smoothing": smoothing}
-        return answerers.recorded("live", play_live(bag, camera, parameters, stopped)), None
+        store, played = play_live(bag, camera, parameters, stopped)
+        return replace(answerers.recorded("live", store), played=played), None
     pipeline, damon = Pipeline(**options), camera.packed == "damon"
     distances = _distances(pipeline, arguments.geodesics) if damon else None
     return answerers.every_frame(pipeline, tracking, smoothing, person_given=damon), distances

@@ -41,6 +41,7 @@ class Answerer:
     info: Any  # a ModelInfo message
     answer: Callable[[Frame, Said | None], Answer | None]  # None for a frame that was skipped
     finish: Callable[[], list[Event]] = list
+    played: int | None = None  # frames, if they have all been through the model already
 
 
 class Replay:
@@ -65,13 +66,13 @@ class Replay:
 
     def run(self, out: Path, stopped: Callable[[], bool]) -> dict[str, Any]:
         """Returns what it wrote to metrics.json."""
-        info, last = self._answerer.info, None
+        info, played, last = self._answerer.info, self._answerer.played, None
         start = saved = time.monotonic()
         with new_bag(out / "results") as results:
             for frame in tqdm(
                 self._camera.frames(), total=len(self._camera), unit="frame", disable=None
             ):
-                if stopped():
+                if stopped() if played is None else self._frames["total"] == played:
                     break
                 self._frames["total"] += 1
                 try:
@@ -91,7 +92,7 @@ class Replay:
                     saved = time.monotonic()
                     _write_json(out / "metrics.json", self._metrics())
             else:
-                self._ended = not stopped()
+                self._ended = True
             self._journal.add_events(ends := self._answerer.finish())
             results.write_events(PREFIX, last, ends)
         metrics, details = self._metrics(), self._journal.details() | self._card.parts.tables()
@@ -107,7 +108,7 @@ class Replay:
                 self._frames["skipped"] += 1
                 return None
             if truth:
-                badness = self._card.update(answer.result, truth, answer.offered)
+                badness = self._card.update(answer.result, truth, answer.offered, frame.depth)
                 self._journal.judge(badness, frame, answer.result, truth.result(frame.rgb.shape))
                 self._frames["scored"] += 1
         except InputError as error:
@@ -128,13 +129,14 @@ class Replay:
         timing = self._journal.timing()
         if mode == "every frame" and self._seconds:
             timing["frames_per_second"] = frames["answered"] / self._seconds
+        unmatched = ["no frame has the stamp of any truth"] * (self._has_truth and not frames["scored"])
         lacking = self._camera.without_depth.items()
         return {
             "format_version": FORMAT_VERSION,
             "complete": not problems,
             "problems": problems,
             "notes": [
-                *self._card.notes,
+                *self._card.notes, *unmatched,
                 *(f"{n} frames have no positions: {why}" for why, n in lacking),
             ],
             "run": {

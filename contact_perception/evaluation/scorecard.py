@@ -1,5 +1,7 @@
 """Every score that a frame's truth allows, by the metric code that training uses."""
 
+import math
+from array import array
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -11,9 +13,11 @@ from contact_perception.evaluation.labels import label_of
 from contact_perception.evaluation.masks import MaskScores
 from contact_perception.evaluation.parts import PartScores
 from contact_perception.evaluation.vertices import VertexScores, by_object, overlap
+from contact_perception.positions import Depth
 from contact_perception.result import NO_OBJECT, ContactResult, Person
 
 OUTPUTS = ("semantics", "vertices", "hot_mask")
+HIDDEN = 0.1  # metres from the surface that the camera sees, beyond which a contact is not visible
 
 
 class Scorecard:
@@ -31,11 +35,13 @@ class Scorecard:
             true_objects,
             distances is not None,
         )
-        self._errors: list[float] = []  # of positions, in metres
+        self._errors = {"": array("f"), "visible_": array("f")}  # of positions, in centimetres
         self._scored: set[str] = set()
         self.notes: dict[str, None] = {}
 
-    def update(self, said: ContactResult, truth: Said, offered: Collection[str] = OUTPUTS) -> float:
+    def update(
+        self, said: ContactResult, truth: Said, offered: Collection[str], depth: Depth | None
+    ) -> float:
         """Returns how bad the frame is: wrong parts and people, plus each other F1's shortfall."""
         true, badness = truth.result((said.height, said.width)), 0.0
         both = set(offered) & set(truth.messages)
@@ -48,7 +54,9 @@ class Scorecard:
                 _corners(true), list(map(label_of, true.people)), said.people
             )
             for i, j in pairs.items():
-                self._add_positions(said.people[j], true.people[i])
+                self._add_positions(
+                    said.people[j], true.people[i], depth, (said.width, said.height)
+                )
         if "hot_mask" in both:
             self._scored.add("mask")
             badness += self._masks.update(said.mask, true.coarse_mask, truth.pixels("people"))
@@ -69,20 +77,24 @@ class Scorecard:
             "mask": self._masks,
         }
         scores = {name: kind.compute() for name, kind in kinds.items() if name in self._scored}
-        if self._errors:
-            median, worst = 100 * np.quantile(self._errors, [0.5, 0.9])
-            scores["positions"] = {
-                "median_error_cm": median,
-                "p90_error_cm": worst,
-                "contacts": len(self._errors),
-            }
+        for which, errors in self._errors.items():
+            if errors:
+                figures = [*np.quantile(errors, [0.5, 0.9]).tolist(), len(errors)]
+                names = (which + name for name in ("median_error_cm", "p90_error_cm", "contacts"))
+                scores.setdefault("positions", {}).update(zip(names, figures, strict=True))
         return scores
 
-    def _add_positions(self, said: Person, true: Person) -> None:
-        places = {contact.part: contact.position for contact in true.contacts}
+    def _add_positions(
+        self, said: Person, true: Person, depth: Depth | None, size: tuple[int, int]
+    ) -> None:
+        truths = {contact.part: contact for contact in true.contacts}
         for contact in said.contacts:
-            if contact.position and (place := places.get(contact.part)):
-                self._errors.append(float(np.linalg.norm(np.subtract(contact.position, place))))
+            if contact.position and (own := truths.get(contact.part)) and own.position:
+                error = 100 * math.dist(contact.position, own.position)
+                self._errors[""].append(error)
+                surface = depth.metres(np.divide([own.point], size))[0] if depth else np.nan
+                if abs(surface - own.position[2]) <= HIDDEN:
+                    self._errors["visible_"].append(error)
 
     def _add_vertices(self, said: Person | None, true: Person, layers: list[np.ndarray]) -> float:
         """A vertex that touches several things has one of them in each of the `layers`."""

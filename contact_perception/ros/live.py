@@ -33,6 +33,7 @@ class Player(Node):
         self._sent: dict[int, float] = {}  # when, for each stamp that has no answer yet
         self._lock = threading.Lock()
         self._last: int | None = None
+        self.played = 0  # frames
         # Under names of our own, because a ROS 1 bag's need not be valid here.
         self.topics = dict(zip(camera.topics, TOPIC_PARAMETERS, strict=False))
         self.cameras = {
@@ -52,12 +53,14 @@ class Player(Node):
             try:
                 message = self._bag.unpack(record)
             except InputError:
+                self.played += record.topic == self._image
                 continue  # scoring reads the bag again, and names it then
             data = bytes(typestore().serialize_cdr(message, record.kind))
             start = start or (time.monotonic(), record.logged)
             if not going(start[0] + (record.logged - start[1]) / 1e9 - time.monotonic()):
                 return
             if record.topic == self._image:
+                self.played += 1
                 with self._lock:
                     self._last = nanoseconds_of(message.header.stamp)
                     self._sent[self._last] = time.monotonic()
@@ -85,7 +88,8 @@ class Player(Node):
 
 def play_live(
     bag: Recording, camera: BagCamera, parameters: dict[str, Any], stopped: Callable[[], bool]
-) -> ResultStore:
+) -> tuple[ResultStore, int]:
+    """The node's results, and how many frames were played."""
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     player, executor = Player(bag, camera), SingleThreadedExecutor()
     executor.add_node(player)
@@ -115,4 +119,4 @@ def play_live(
         listening.join()
         player.destroy_node()
         rclpy.shutdown()
-    return player.store
+    return player.store, player.played

@@ -1,5 +1,6 @@
 """Photos, folders, videos and webcams as frames. A failure is yielded, so the rest still comes."""
 
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -89,14 +90,17 @@ def _open_video(file: Path) -> cv2.VideoCapture:
 
 def _read_capture(capture: cv2.VideoCapture, name: str) -> Iterator[Frame]:
     rate, promised = capture.get(cv2.CAP_PROP_FPS), capture.get(cv2.CAP_PROP_FRAME_COUNT)
+    time = -math.inf
     try:
         for index in count():
             read, bgr = capture.read()
             if not read:
                 break
             check_size(bgr.shape[1], bgr.shape[0])
-            rgb, time = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), capture.get(cv2.CAP_PROP_POS_MSEC)
-            yield Frame(name, index, rgb, rate if rate > 0 else None, time / 1000)
+            told = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000  # 0 for a frame that has no stamp
+            time = told if told > time else time + 1 / max(rate, 1)
+            rgb = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+            yield Frame(name, index, rgb, rate if rate > 0 else None, time)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     finally:

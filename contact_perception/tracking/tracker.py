@@ -56,7 +56,8 @@ class Tracker:
         people = [replace(findings.people[index], id=ids[index]) for index in sorted(ids)]
         if seconds := self.smoothing:
             people = [self._smoothers[p.id](p, time, seconds, thresholds) for p in people]
-        result = locate(pipeline.interpret(replace(findings, people=people), shape), depth)
+        mask = findings.mask if people else None  # or it is of someone who was only doubtful
+        result = locate(pipeline.interpret(Findings(people, mask), shape), depth)
         # Last, so that a failure above cannot swallow an event.
         ended, self._time = self._events.interrupt() if jumped else [], time
         return replace(result, events=ended + self._events.update(result.people, tracked, time))

@@ -4,6 +4,8 @@ import pytest
 import torch
 
 from contact_perception import Pipeline
+from contact_perception.body.parts import PARTS
+from contact_training.onboard.rendered import load_scenes
 from contact_training import cli
 from contact_training.onboard.module import OnboardModule
 
@@ -58,3 +60,16 @@ def test_a_bad_setting_is_named_and_leaves_no_run(coco, tmp_path, capsys, settin
     assert fit(coco, tmp_path / "run", setting) == 2
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "run" / "config.yaml").exists()
+
+
+def test_rendered_scenes_mix_in_with_their_exact_targets(coco, rendered, tmp_path, checkpoint):
+    scenes = load_scenes(rendered)
+    humans = [human for photo in scenes for human in photo.humans]
+    assert len(scenes) == 16
+    for human in humans:
+        touching = {PARTS[part - 1] for part in checkpoint.body.parts[human.vertices]}
+        assert set(human.label.contact) == touching - human.label.unknown
+    assert any(human.raster.contact.any() for human in humans)
+    mixed = [f"recipe.rendered={rendered}", "recipe.network.cues=true", "epochs=1"]
+    assert fit(coco, tmp_path / "run", *mixed) == 0
+    assert weights(tmp_path / "run")["heads.frame.cues.difference.weight"].any()

@@ -75,6 +75,7 @@ class Photo:
     things: list[tuple[str, np.ndarray]] = field(default_factory=list)  # class and box
     priors: Callable[[], Priors] | None = None  # reads PIHOT's cues, where the photo has them
     read: Callable[[], np.ndarray] | None = None  # in place of `read_picture`
+    rendered: bool = False
 
     def picture(self) -> np.ndarray:
         return self.read() if self.read else read_picture(self.path)

@@ -14,7 +14,8 @@ from contact_perception.body.mesh import ANNY, Body
 from contact_training.coco.photos import Photo, load_split
 from contact_training.coco.views import View
 from contact_training.onboard.module import OnboardModule
-from contact_training.onboard.samples import Key, Samples, collate, epoch_batches
+from contact_training.onboard.rendered import load_scenes
+from contact_training.onboard.samples import Key, Samples, collate, epoch_batches, view_numbers
 from contact_training.onboard.settings import OnboardSettings
 from contact_training.onboard.tokens import TokenCache
 
@@ -31,11 +32,18 @@ class OnboardData:
 
     @cached_property
     def _train(self) -> list[Photo]:
-        return load_split(self._data, "train")
+        scenes = (
+            load_scenes(Path(self.settings.rendered).expanduser()) if self.settings.rendered else []
+        )
+        return load_split(self._data, "train") + scenes
 
     @cached_property
     def _tokens(self) -> TokenCache:
-        return TokenCache(self.settings.encoder, self.settings.network.encoder_layers, self._train)
+        return TokenCache(
+            self.settings.encoder,
+            self.settings.network.encoder_layers,
+            [p for p in self._train if not p.rendered],
+        )
 
     def prepare(self) -> list[str]:
         return [photo.path.name for photo in self._train]
@@ -47,7 +55,11 @@ class OnboardData:
     def train_loader(self, module: OnboardModule, batches: Iterable[list[Key]]) -> DataLoader[Any]:
         """Also tells the module the statistics of the tokens that it will get."""
         settings, photos = self.settings, self._train
-        views = [View.of(photo, number) for number in range(settings.views) for photo in photos]
+        views = [
+            View.of(photo, number)
+            for index, photo in enumerate(photos)
+            for number in view_numbers(photo, index, settings.views)
+        ]
         self._tokens.fill(views + [view.emptied for view in views if view.emptied])
         module.calibration = self._tokens.calibration
         if settings.from_shipped:

@@ -13,24 +13,22 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from contact_perception.body.mesh import Body
-from contact_perception.body.parts import PART_ID, PARTS
+from contact_perception.body.parts import PART_ID
 from contact_perception.evaluation.masks import coarsen
-from contact_perception.evaluation.parts import Label
 from contact_perception.models.pihot.config import PihotConfig
 from contact_perception.models.sighting import owners
 from contact_perception.pipeline import Pipeline
-from contact_training.coco import limbs
-from contact_training.coco.photos import Human, Photo, Raster
+from contact_training.coco.photos import Human, Photo
 from contact_training.hot.cache import PriorCache, load_priors
 from contact_training.hot.release import Entry, Hot, read_labels
 from contact_training.hot.rendered import true_priors, truth_files
 from contact_training.hot.scoring import Answer, Scoring
 from contact_training.onboard.data import OnboardData
+from contact_training.onboard.masked import masked_human, named
 from contact_training.onboard.module import OnboardModule
 from contact_training.onboard.settings import OnboardSettings
 from contact_training.pihot.lama import pinned, read_lama
 
-TRUNK = {"chest", "back", "butt", "hip"}  # a mask shows only one side of it
 LEAST_COVER = 0.3  # of a found person's outline by the data set's people, for them to be one
 
 
@@ -114,22 +112,10 @@ def _humans(entry: Entry, detector: Pipeline) -> list[Human]:
         outline = person.outline_over(parts.shape) > 0.5
         if np.count_nonzero(own_parts[outline]) <= LEAST_COVER * outline.sum():
             continue
-        touching = {PARTS[part - 1] for part in np.unique(own_contact) if part}
-        shown = touching | {PARTS[part - 1] for part in np.unique(own_parts) if part}
-        unknown = set(PARTS) - shown - (TRUNK if TRUNK & shown else set())
         # Every vertex of a part names the same object.
-        named = person.vertex_object[detector.body.by_part[detector.body.part_starts]]
-        things = {part: detector.checkpoint.objects[named[PART_ID[part] - 1]] for part in touching}
+        guesses = person.vertex_object[detector.body.by_part[detector.body.part_starts]]
+        objects = detector.checkpoint.objects
+        things = {part: objects[guesses[PART_ID[part] - 1]] for part in named(own_contact)}
         box = person.box * np.tile(parts.shape[::-1], 2)
-        rows, columns = own_parts.nonzero()
-        humans.append(
-            Human(
-                box,
-                np.full((17, 2), np.nan),
-                [],
-                Label("unknown", things, frozenset(unknown)),
-                limbs.fit_capsules(np.c_[columns, rows] + 0.5, own_parts[rows, columns]),
-                raster=Raster.around(box, own_contact, own_parts > 0),
-            )
-        )
+        humans.append(masked_human(box, own_parts, own_contact, things))
     return humans

@@ -1,6 +1,7 @@
 """Training samples for the onboard model: a view's tokens and every target."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -138,7 +139,9 @@ class Samples(Dataset[Sample]):
             "patch": np.concatenate(patches),
             "mask": np.where(beyond, IGNORE, mask),
             "outline": np.where(beyond, IGNORE, outline),
-            "posture": np.array(POSTURES.index(label.posture) if label else IGNORE),
+            "posture": np.array(
+                POSTURES.index(label.posture) if label and not human.raster else IGNORE
+            ),
         }
 
     def _patch(self, view: View, human: Human, part: str) -> np.ndarray:
@@ -184,6 +187,11 @@ def collate(samples: list[Sample]) -> Sample:
     return batch
 
 
+def view_numbers(photo: Photo, index: int, views: int) -> Sequence[int]:
+    """A rendered scene gets one, because another scene teaches more than another view."""
+    return [index % views] if photo.rendered else range(views)
+
+
 def epoch_batches(
     photos: list[Photo], views: int, size: int, seed: int, epoch: int
 ) -> list[list[Key]]:
@@ -191,7 +199,8 @@ def epoch_batches(
     random = np.random.default_rng([seed, epoch])
     groups: dict[tuple[int, int], list[Key]] = defaultdict(list)
     for index in random.permutation(len(photos)).tolist():
-        number = (index + epoch) % views
+        own = view_numbers(photos[index], index, views)
+        number = own[(index + epoch) % len(own)]
         groups[grid_of(View.of(photos[index], number))].append((index, number, seed + epoch))
     batches = [keys[i : i + size] for keys in groups.values() for i in range(0, len(keys), size)]
     return [batches[i] for i in random.permutation(len(batches))]

@@ -41,6 +41,7 @@ class OnboardSettings:
     weight_decay: NonNegativeFloat
     loss_weights: LossWeights
     from_shipped: bool = False  # start from the shipped weights; always so on DAMON and HOT
+    rendered: str = ""  # a folder from `contact-train render`, to mix with COCO's photos
     body_file: str = ""  # your neutral SMPL model, for DAMON
     # For HOT: its lists, and the PIHOT stages that teach the cues where there is no rendered truth.
     subset: Subset = "full"
