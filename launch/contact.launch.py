@@ -80,7 +80,8 @@ def nodes(context: LaunchContext) -> list[Action]:
         )
 
     camera = [node("camera_node", ["image_topic", "source"])] if given["source"] else []
-    return [node("contact_node", list(PARAMETERS)), *camera, rviz(given)]
+    # RViz first: if it is not installed, launch fails without stopping what it has started.
+    return [rviz(given), node("contact_node", list(PARAMETERS)), *camera]
 
 
 def rviz(given: dict[str, str]) -> Node:
