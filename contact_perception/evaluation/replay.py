@@ -129,14 +129,17 @@ class Replay:
         timing = self._journal.timing()
         if mode == "every frame" and self._seconds:
             timing["frames_per_second"] = frames["answered"] / self._seconds
-        unmatched = ["no frame has the stamp of any truth"] * (self._has_truth and not frames["scored"])
+        unmatched = ["no frame has the stamp of any truth"] * (
+            self._has_truth and not frames["scored"]
+        )
         lacking = self._camera.without_depth.items()
         return {
             "format_version": FORMAT_VERSION,
             "complete": not problems,
             "problems": problems,
             "notes": [
-                *self._card.notes, *unmatched,
+                *self._card.notes,
+                *unmatched,
                 *(f"{n} frames have no positions: {why}" for why, n in lacking),
             ],
             "run": {

@@ -1,11 +1,13 @@
 """Each person as a mannequin, coloured by what they touch, for RViz and Foxglove."""
 
+import struct
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point, Pose, Vector3
+from rclpy.serialization import serialize_message
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -18,6 +20,9 @@ CELL = 0.05  # metres; the vertices of a part within one cell become one
 LIFETIME = Duration(sec=30)  # in case the node is killed
 STAGE = np.array([4.0, 3.0])  # width and distance of the row in which people without depth stand
 TEXT, DOT = 0.09, 0.08  # metres
+STAND_IN = np.array([np.pi, np.e, np.pi]) * 1e100
+_RGB = np.array([*np.resize(OBJECT_COLOURS, (NO_OBJECT, 3)), SKIN]) / 255
+PALETTE = np.c_[_RGB, np.ones(len(_RGB))].astype(np.float32)  # by object
 
 
 def no_markers(header: Header) -> MarkerArray:
@@ -29,9 +34,9 @@ def _point(xyz: Any) -> Point:
     return Point(x=x, y=y, z=z)
 
 
-def _colour(rgb: Any) -> ColorRGBA:
-    r, g, b = (float(channel) / 255 for channel in rgb)
-    return ColorRGBA(r=r, g=g, b=b, a=1.0)
+def _colour(rgba: Any) -> ColorRGBA:
+    r, g, b, a = map(float, rgba)
+    return ColorRGBA(r=r, g=g, b=b, a=a)
 
 
 class Markers:
@@ -45,33 +50,45 @@ class Markers:
         self._corners = faces[(faces != np.roll(faces, 1, axis=1)).all(1)].ravel()
         # In the optical frame, upright and facing the camera.
         optical = (centres - (centres.min(0) + centres.max(0)) / 2)[:, [0, 2, 1]] * [1, -1, 1]
-        points, self._top = [_point(xyz) for xyz in optical], optical[:, 1].min()
-        self._triangles = [points[corner] for corner in self._corners]
-        colours = [*np.resize(OBJECT_COLOURS, (NO_OBJECT, 3)), SKIN]
-        self._objects, self._palette = objects, np.array([_colour(rgb) for rgb in colours], object)
+        self._triangles, self._top = optical[self._corners].tobytes(), optical[:, 1].min()
+        self._objects = objects
 
-    def __call__(self, header: Header, result: ContactResult) -> MarkerArray:
+    def __call__(self, header: Header, result: ContactResult) -> bytes:
+        """A serialised MarkerArray.
+
+        rclpy would hold up every thread for 20 ms a person to convert the triangles. So each body
+        is serialised with one point and one colour, and these are replaced. Both are multiples of
+        8 bytes, so what follows stays aligned.
+        """
         array = no_markers(header)  # first, so that whoever has left vanishes
         for person in result.people:
             array.markers += self._person(header, person, result.width)
-        return array
+        pieces = serialize_message(array).split(STAND_IN.tobytes())
+        data, one, count = (
+            bytearray(pieces[0]),
+            struct.pack("I", 1),
+            struct.pack("I", len(self._corners)),
+        )
+        for person, piece in zip(result.people, pieces[1:], strict=True):
+            at = len(data) - (8 if data[-8:-4] == one else 4)  # padding may follow the count
+            data[at : at + 4] = count
+            touched = np.full(self._cluster.max() + 1, NO_OBJECT, np.uint8)
+            np.minimum.at(touched, self._cluster, person.vertex_object)
+            data += self._triangles + count + PALETTE[touched[self._corners]].tobytes() + piece[20:]
+        return bytes(data)
 
     def _person(self, header: Header, person: Person, width: int) -> list[Marker]:
         def marker(name: str, kind: int, at: Any, size: float, **more: Any) -> Marker:
             return Marker(
                 header=header, ns=name, id=person.id, type=kind, pose=Pose(position=_point(at)),
-                scale=Vector3(x=size, y=size, z=size), color=_colour((255, 255, 255)),
+                scale=Vector3(x=size, y=size, z=size), color=_colour((1, 1, 1, 1)),
                 lifetime=LIFETIME, **more,
             )  # fmt: skip
 
         across = (person.box[0] + person.box[2] / 2) / width - 0.5
         centre = np.array(person.position or (across * STAGE[0], 0, STAGE[1]))
-        touched = np.full(self._cluster.max() + 1, NO_OBJECT, np.uint8)
-        np.minimum.at(touched, self._cluster, person.vertex_object)
-        # Extending skips rclpy's check of every element.
-        body = marker("body", Marker.TRIANGLE_LIST, centre, 1.0)
-        body.points.extend(self._triangles)
-        body.colors.extend(self._palette[touched[self._corners]])
+        one = {"points": [_point(STAND_IN)], "colors": [ColorRGBA()]}
+        body = marker("body", Marker.TRIANGLE_LIST, centre, 1.0, **one)
 
         lines = [f"person {person.id}" + ("" if person.position else " (no position)")]
         lines += [f"{contact.part}: {contact.object}" for contact in person.contacts]
@@ -82,7 +99,7 @@ class Markers:
         ]
         if placed := [contact for contact in person.contacts if contact.position]:
             points = [_point(contact.position) for contact in placed]
-            colours = [self._palette[self._objects.index(contact.object)] for contact in placed]
+            colours = [_colour(PALETTE[self._objects.index(contact.object)]) for contact in placed]
             markers.append(
                 marker(
                     "contacts", Marker.SPHERE_LIST, (0, 0, 0), DOT, points=points, colors=colours

@@ -15,7 +15,7 @@ from contact_perception.ros.markers import Markers, no_markers
 from contact_perception.ros.messages import messages
 from contact_perception.ros.outputs import Outputs
 
-MARKER_PERIOD = 0.2  # seconds; rclpy holds the interpreter while it converts their triangles
+MARKER_PERIOD = 0.2  # seconds; a body is 200 kB
 
 
 class Pictures:

@@ -5,9 +5,9 @@ import torch
 
 from contact_perception import Pipeline
 from contact_perception.body.parts import PARTS
-from contact_training.onboard.rendered import load_scenes
 from contact_training import cli
 from contact_training.onboard.module import OnboardModule
+from contact_training.onboard.rendered import load_scenes
 
 SMALL = ["epochs=3", "checkpoint_every=2", "recipe.views=2"]
 
