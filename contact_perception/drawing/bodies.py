@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from contact_perception.body.mesh import Body
-from contact_perception.drawing.style import OBJECT_COLOURS, write_lines
+from contact_perception.drawing.style import LINE, OBJECT_COLOURS, write_lines
 from contact_perception.result import NO_OBJECT, Person
 
 HEIGHT, VIEW_WIDTH = 240, 150
@@ -52,19 +52,18 @@ class BodyPainter:
         for number, (name, _, _) in enumerate(VIEWS):
             write_lines(picture, (number * VIEW_WIDTH, 0), [(f"{title} {name}", None)])
         legend = [(self._objects[index], palette[index]) for index in touched]
-        write_lines(picture, (2 * VIEW_WIDTH, HEIGHT - 15 * len(legend) - 1), legend)
+        write_lines(picture, (2 * VIEW_WIDTH, HEIGHT - LINE * len(legend) - 1), legend)
         return picture
 
     def beside(self, overlay: np.ndarray, people: Sequence[Person]) -> np.ndarray:
-        """The overlay, at most 960 pixels a side, then columns of bodies."""
-        shrink = min(1, 960 / max(overlay.shape))
-        height, width = (max(1, round(side * shrink)) for side in overlay.shape[:2])
+        """The overlay, then columns of bodies."""
+        height, width = overlay.shape[:2]
         rows, panel = max(2, round(height / HEIGHT)), VIEW_WIDTH * len(VIEWS)
         columns = max(1, -(-len(people) // rows))
         sheet = np.full(
             (max(height, rows * HEIGHT), width + columns * panel, 3), BACKDROP, np.uint8
         )
-        sheet[:height, :width] = cv2.resize(overlay, (width, height), interpolation=cv2.INTER_AREA)
+        sheet[:height, :width] = overlay
         for number, person in enumerate(people):
             top, left = number % rows * HEIGHT, width + number // rows * panel
             sheet[top : top + HEIGHT, left : left + panel] = self.draw(

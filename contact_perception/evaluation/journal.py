@@ -9,9 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from contact_perception.canvas import canvas_shape
 from contact_perception.drawing.overlay import draw_overlay
-from contact_perception.models.preprocess import resize
 from contact_perception.result import ContactResult, Event
 from contact_perception.sources.frames import Frame
 
@@ -93,6 +91,6 @@ class Journal:
 
 
 def _jpeg(rgb: np.ndarray, result: ContactResult) -> str:
-    picture = resize(draw_overlay(rgb, result), canvas_shape(rgb.shape))
+    picture = draw_overlay(rgb, result)
     data = cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
     return base64.b64encode(data.tobytes()).decode()

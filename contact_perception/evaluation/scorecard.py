@@ -61,9 +61,7 @@ class Scorecard:
             self._scored.add("mask")
             badness += self._masks.update(said.mask, true.coarse_mask, truth.pixels("people"))
         for index, person in enumerate(true.people) if "vertices" in both else ():
-            layers = [
-                mesh.object for mesh in truth.messages["vertices"].people if mesh.id == person.id
-            ]
+            layers = [mesh for mesh in truth.messages["vertices"].people if mesh.id == person.id]
             if layers:
                 badness += self._add_vertices(
                     said.people[pairs[index]] if index in pairs else None, person, layers
@@ -96,8 +94,11 @@ class Scorecard:
                 if abs(surface - own.position[2]) <= HIDDEN:
                     self._errors["visible_"].append(error)
 
-    def _add_vertices(self, said: Person | None, true: Person, layers: list[np.ndarray]) -> float:
-        """A vertex that touches several things has one of them in each of the `layers`."""
+    def _add_vertices(self, said: Person | None, true: Person, layers: list[Any]) -> float:
+        """A vertex that touches several things has one of them in each of the `layers`.
+
+        One with a score of 0 only names its objects, as some of DAMON's labels do.
+        """
         contact = true.vertex_probability >= 0.5
         objects = said.vertex_object if said else np.full(len(contact), NO_OBJECT)
         if len(objects) != len(contact):
@@ -112,7 +113,8 @@ class Scorecard:
         self._vertices.update(touching, contact)
         named: dict[str, np.ndarray] = {}
         for layer in layers:
-            for name, own in by_object(layer, self._true_objects).items():
+            for name, own in by_object(layer.object, self._true_objects).items():
+                own = own if layer.score else own[:0]
                 named[name] = np.union1d(named.get(name, own), own)
         self._vertices.update_objects(by_object(objects, self._objects), named, len(contact))
         return 1 - overlap(touching, contact)["f1"]

@@ -1,5 +1,6 @@
 """Overlays and markers, on a thread of their own so that drawing never delays a result."""
 
+import os
 import time
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -22,6 +23,7 @@ class Pictures:
     def __init__(self, outputs: Outputs, info: ModelInfo, log: Any) -> None:
         self._outputs, self._info, self._log = outputs, info, log
         self._worker = NewestWorker()
+        self._worker.offer("first", partial(os.nice, 19))  # on Linux, for that thread alone
         self._marked: tuple[float, list[int]] = (-MARKER_PERIOD, [])  # when, and whom
 
     def offer(self, header: Header, rgb: np.ndarray, result: ContactResult) -> None:

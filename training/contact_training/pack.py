@@ -90,6 +90,10 @@ def _damon(root: Path, split: str, body: Body, body_file: str) -> Iterator[Item]
             replace(person, vertex_probability=row.contact, vertex_object=layer)
             for layer in _layers(row)
         ]
+        # RHOBIN also counts an object that is named with no vertices: it gets a score of 0.
+        for name in (name for name, indices in (row.by_object or {}).items() if not len(indices)):
+            everywhere = np.full(len(row.contact), OBJECTS.index(name), np.uint8)
+            people.append(replace(people[0], score=0.0, vertex_object=everywhere))
         result = ContactResult(width, height, people, [], np.zeros((1, 1), np.uint8))
         yield row.image.read_bytes(), {"vertices": messages.vertices(UNSTAMPED, result, body.name)}
 

@@ -65,7 +65,9 @@ class OnboardData:
         if settings.from_shipped:
             module.start_from_shipped()  # with the statistics that those weights learned on
         else:
-            some = [self._tokens.load(View.of(photo, 0)) for photo in photos[:STATISTICS_PHOTOS]]
+            some = map(
+                self._tokens.load, [view for view in views if not view.number][:STATISTICS_PHOTOS]
+            )
             std, mean = torch.std_mean(torch.cat([t.flatten(0, 1) for t in some]).float(), dim=0)
             module.heads.frame.token_mean.copy_(mean)
             module.heads.frame.token_std.copy_(std.clamp(min=1e-2))
