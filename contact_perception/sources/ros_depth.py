@@ -83,7 +83,7 @@ class DepthBuffer:
             np.reshape(info.p, (3, 4))[:, :3] if self._rectified else np.reshape(info.k, (3, 3))
         )
         if not (
-            np.isfinite(matrix).all()
+            np.isfinite([*matrix.flat, *info.d]).all()
             and min(matrix[0, 0], matrix[1, 1], info.width, info.height) > 0
         ):
             raise InputError("the camera info has no calibration")

@@ -1,14 +1,16 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from contact_perception.evaluation.parts import Label, PartScores
+from contact_perception.result import Contact, Person
 
 
 def person(box, **touched):
-    contacts = [SimpleNamespace(part=part, object=thing) for part, thing in touched.items()]
-    return SimpleNamespace(box=box, contacts=contacts)
+    sure = {"head": 0.6}
+    contacts = [
+        Contact(part, sure.get(part, 0.9), thing, (0, 0)) for part, thing in touched.items()
+    ]
+    return Person.blank(1, box, 1.0).touching(contacts, [])
 
 
 def test_scores_by_hand():
@@ -30,3 +32,7 @@ def test_scores_by_hand():
         "empty_alarm_rate": 1 / 2,
     }
     assert {name: scores.compute()[name] for name in wanted} == pytest.approx(wanted)
+    tables = scores.tables()
+    assert tables["by_part"]["left_hand"] == {"true": 1, "precision": 1, "recall": 1, "f1": 1}
+    assert tables["by_object"]["cup"] == {"true": 1, "precision": None, "recall": 0, "f1": 0}
+    assert [*tables["curve"][0], *tables["curve"][-1]] == pytest.approx([2 / 3, 1, 2 / 3, 2 / 3])
