@@ -25,6 +25,7 @@ class ResultFolder:
         self._painter = BodyPainter(info.body, info.objects) if pictures else None
         (folder / "vertices").mkdir(parents=True)
         (folder / "results.jsonl").touch(exist_ok=False)
+        (folder / "events.jsonl").touch()
         tables = {
             "format_version": FORMAT_VERSION,
             "model": info.model,
@@ -74,13 +75,13 @@ class ResultFolder:
             lines.write(json.dumps(line) + "\n")
 
     def write_events(self, source: str, events: list[Event]) -> None:
+        if not events:
+            return
         with (self._folder / "events.jsonl").open("a") as lines:
-            lines.writelines(
-                json.dumps({"source": source} | describe_event(e)) + "\n" for e in events
-            )
+            lines.writelines(json.dumps({"source": source} | _event(e)) + "\n" for e in events)
 
 
-def describe_event(event: Event) -> dict[str, Any]:
+def _event(event: Event) -> dict[str, Any]:
     times = {"time": round(event.time, 6), "duration": round(event.duration, 6)}
     kind = {"type": event.type, "reason": event.reason, "person_id": event.person_id}
     return times | kind | _contact(event.contact)

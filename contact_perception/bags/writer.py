@@ -12,6 +12,7 @@ from contact_perception.bags.types import messages, typestore
 from contact_perception.messages import nanoseconds_of
 from contact_perception.result import ContactResult, Event
 
+OUTPUTS = ("semantics", "vertices", "hot_mask")
 FOREVER = qos.QosTime(0, 0)
 LATCHED = qos.Qos(
     history=qos.QosHistory.KEEP_LAST,
@@ -46,7 +47,7 @@ class BagWriter:
         header: Any,
         result: ContactResult,
         info: Any,
-        topics: Collection[str] = ("semantics", "vertices", "hot_mask"),
+        topics: Collection[str] = OUTPUTS,
         last: Any = None,
     ) -> None:
         """On the node's `topics` under `prefix`, at the header's time.

@@ -51,8 +51,10 @@ def _graph(body: Body) -> sparse.csr_array:
     return sparse.csr_array((lengths.astype(float), (first, second)), shape=(count, count))
 
 
-def read_distances(path: Path, body: Body) -> np.ndarray:
-    """A matrix such as DAMON's official one."""
+def scoring_distances(body: Body, path: Path | None) -> np.ndarray:
+    """The matrix in a file, such as DAMON's official one, or else the mesh's own."""
+    if not path:
+        return geodesic_distances(body)
     try:
         return np.load(path, mmap_mode="r").reshape(len(body.parts), len(body.parts))
     except (ValueError, EOFError) as error:

@@ -8,7 +8,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ import numpy as np
 from contact_perception.bags.camera import BagCamera
 from contact_perception.bags.recording import Recording
 from contact_perception.bags.results import ResultStore
+from contact_perception.body.geodesics import scoring_distances
 from contact_perception.cli import model_options
 from contact_perception.errors import InputError
 from contact_perception.evaluation import answerers
@@ -86,14 +86,8 @@ def _answerer(
         store, played = play_live(bag, camera, parameters, stopped)
         return replace(answerers.recorded("live", store), played=played), None
     pipeline, damon = Pipeline(**options), camera.packed == "damon"
-    distances = _distances(pipeline, arguments.geodesics) if damon else None
+    distances = scoring_distances(pipeline.body, arguments.geodesics) if damon else None
     return answerers.every_frame(pipeline, tracking, smoothing, person_given=damon), distances
-
-
-def _distances(pipeline: Pipeline, file: Path | None) -> np.ndarray:
-    from contact_perception.body.geodesics import geodesic_distances, read_distances
-
-    return read_distances(file, pipeline.body) if file else geodesic_distances(pipeline.body)
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from contact_perception.bags.types import header, messages
 from contact_perception.body.parts import PARTS
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
-from contact_perception.objects import OBJECTS
 from contact_perception.result import Contact, ContactResult, Person
 
 
@@ -62,9 +61,6 @@ def _label(person: dict[str, Any]) -> Label | None:
     if "contact" not in person:
         return None
     label = Label("unknown", dict(person["contact"]), frozenset(person.get("unknown", ())))
-    strangers = {*label.contact, *label.unknown} - set(PARTS) | set(label.contact.values()) - set(
-        OBJECTS
-    )
-    if strangers:
+    if strangers := label.strangers():
         raise ValueError(f"unknown part or object: {', '.join(sorted(strangers))}")
     return label

@@ -9,6 +9,7 @@ import numpy as np
 
 from contact_perception import boxes
 from contact_perception.body.parts import PARTS
+from contact_perception.objects import OBJECTS
 from contact_perception.result import Person
 
 GROUPS = {
@@ -18,6 +19,7 @@ GROUPS = {
     "torso": ("head", "chest", "back", "hip"),
     "limbs": ("arm", "calf"),
 }
+NOBODY = Person.blank(0, (0, 0, 0, 0), 0)  # stands for someone who was not found
 STEPS = 100  # of the precision-recall curve
 GROUP_OF = {part: group for group, ends in GROUPS.items() for part in PARTS if part.endswith(ends)}
 
@@ -27,6 +29,15 @@ class Label:
     posture: str
     contact: dict[str, str]  # part: object
     unknown: frozenset[str]  # parts that are cut off or hidden, which are not scored
+
+    def strangers(self) -> set[str]:
+        """The names in it that are no part, or no object."""
+        parts = {*self.contact, *self.unknown} - set(PARTS)
+        return parts | set(self.contact.values()) - set(OBJECTS)
+
+
+def corners(people: Sequence[Person]) -> np.ndarray:
+    return boxes.from_xywh(np.array([person.box for person in people]).reshape(-1, 4))
 
 
 class PartScores:
@@ -43,7 +54,7 @@ class PartScores:
         Returns its number of wrong parts and false people.
         """
         count, before = self._count, self._mistakes()
-        said = boxes.from_xywh(np.array([person.box for person in found]).reshape(-1, 4))
+        said = corners(found)
         count["people said"] += len(found)
         count["people real"] += len(boxes.match(truth, said))
         if not len(truth):
@@ -54,8 +65,7 @@ class PartScores:
         count["labelled"] += len(labelled)
         count["labelled found"] += len(pairs)
         for index, label in enumerate(labelled.values()):
-            nobody = Person.blank(0, (0, 0, 0, 0), 0)
-            self._update_person(label, found[pairs[index]] if index in pairs else nobody)
+            self._update_person(label, found[pairs[index]] if index in pairs else NOBODY)
         return self._mistakes() - before
 
     def _mistakes(self) -> int:

@@ -14,11 +14,11 @@ from tqdm import tqdm
 from contact_perception.bags.camera import BagCamera
 from contact_perception.bags.recording import Recording
 from contact_perception.bags.results import ResultStore, Said
-from contact_perception.bags.writer import new_bag
+from contact_perception.bags.writer import OUTPUTS, new_bag
 from contact_perception.errors import InputError
 from contact_perception.evaluation.journal import Journal
 from contact_perception.evaluation.report import FORMAT_VERSION, write_report
-from contact_perception.evaluation.scorecard import OUTPUTS, Scorecard
+from contact_perception.evaluation.scorecard import Scorecard
 from contact_perception.files import atomic
 from contact_perception.result import ContactResult, Event
 from contact_perception.sources.frames import Frame
@@ -108,8 +108,8 @@ class Replay:
                 self._frames["skipped"] += 1
                 return None
             if truth:
-                badness = self._card.update(answer.result, truth, answer.offered, frame.depth)
-                self._journal.judge(badness, frame, answer.result, truth.result(frame.rgb.shape))
+                badness, true = self._card.update(answer.result, truth, answer.offered, frame.depth)
+                self._journal.judge(badness, frame, answer.result, true)
                 self._frames["scored"] += 1
         except InputError as error:
             raise InputError(f"{frame.source}, frame {frame.index}: {error}") from error

@@ -11,12 +11,11 @@ from contact_perception import boxes
 from contact_perception.bags.results import Said
 from contact_perception.evaluation.labels import label_of
 from contact_perception.evaluation.masks import MaskScores
-from contact_perception.evaluation.parts import PartScores
+from contact_perception.evaluation.parts import PartScores, corners
 from contact_perception.evaluation.vertices import VertexScores, by_object, overlap
 from contact_perception.positions import Depth
 from contact_perception.result import NO_OBJECT, ContactResult, Person
 
-OUTPUTS = ("semantics", "vertices", "hot_mask")
 HIDDEN = 0.1  # metres from the surface that the camera sees, beyond which a contact is not visible
 
 
@@ -41,18 +40,20 @@ class Scorecard:
 
     def update(
         self, said: ContactResult, truth: Said, offered: Collection[str], depth: Depth | None
-    ) -> float:
-        """Returns how bad the frame is: wrong parts and people, plus each other F1's shortfall."""
+    ) -> tuple[float, ContactResult]:
+        """Returns how bad the frame is, and its truth as a result.
+
+        Badness is wrong parts and people, plus each other F1's shortfall.
+        """
         true, badness = truth.result((said.height, said.width)), 0.0
+        true_boxes = corners(true.people)
         both = set(offered) & set(truth.messages)
         pairs = (
-            {0: 0} if self._damon and said.people else boxes.match(_corners(true), _corners(said))
+            {0: 0} if self._damon and said.people else boxes.match(true_boxes, corners(said.people))
         )
         if "semantics" in both:
             self._scored.add("parts")
-            badness += self.parts.update(
-                _corners(true), list(map(label_of, true.people)), said.people
-            )
+            badness += self.parts.update(true_boxes, list(map(label_of, true.people)), said.people)
             for i, j in pairs.items():
                 self._add_positions(
                     said.people[j], true.people[i], depth, (said.width, said.height)
@@ -66,7 +67,7 @@ class Scorecard:
                 badness += self._add_vertices(
                     said.people[pairs[index]] if index in pairs else None, person, layers
                 )
-        return badness
+        return badness, true
 
     def compute(self) -> dict[str, dict[str, float]]:
         kinds: dict[str, Any] = {
@@ -118,7 +119,3 @@ class Scorecard:
                 named[name] = np.union1d(named.get(name, own), own)
         self._vertices.update_objects(by_object(objects, self._objects), named, len(contact))
         return 1 - overlap(touching, contact)["f1"]
-
-
-def _corners(result: ContactResult) -> np.ndarray:
-    return boxes.from_xywh(np.array([person.box for person in result.people]).reshape(-1, 4))

@@ -49,12 +49,10 @@ def list_files(path: Path, bags: bool = False) -> list[Path]:
         if file.suffix.lower() in PICTURES | VIDEOS or (bags and storage_of(file))
     )
     shown = (f for f in found if not any(p.startswith(".") for p in f.relative_to(path).parts))
-    # An empty folder stands for itself, so that reading it says what is wrong.
     files = (file for file in shown if not file.is_dir())
     # The files of a ROS 2 bag count as one, their folder.
-    whole = (
-        f.parent if storage_of(f) and (f.parent / "metadata.yaml").exists() else f for f in files
-    )
+    whole = (f.parent if storage_of(f) and is_bag(f.parent) else f for f in files)
+    # An empty folder stands for itself, so that reading it says what is wrong.
     return list(dict.fromkeys(whole)) or [path]
 
 

@@ -1,6 +1,5 @@
 """The onboard model on a back end. With OpenVINO, this process never imports torch."""
 
-import hashlib
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,7 +9,7 @@ import numpy as np
 from filelock import FileLock
 
 from contact_perception.errors import InputError
-from contact_perception.files import atomic, cache_folder
+from contact_perception.files import atomic, cache_folder, digest
 from contact_perception.models.backends import Backend
 from contact_perception.models.checkpoint import Checkpoint
 from contact_perception.models.onboard.decode import Stage, describe, sight
@@ -47,10 +46,8 @@ class OnboardModel:
 
 def _converted(weights: Path, versions: str) -> Path:
     """The cached OpenVINO model. Its key covers the networks' source too, so it cannot go stale."""
-    key = hashlib.sha256(versions.encode())
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        key.update(source.read_bytes())
-    folder = cache_folder("openvino") / key.hexdigest()[:24]
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    folder = cache_folder("openvino") / digest(versions, *map(Path.read_bytes, sources))
     if folder.exists():
         return folder
     with FileLock(folder.with_suffix(".lock")):

@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 
 from contact_perception import boxes
-from contact_perception.body.parts import PARTS
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
 from contact_perception.models.pihot.priors import Priors
@@ -133,9 +132,7 @@ def _read_labels(path: Path) -> dict[int, list[tuple[np.ndarray, Label]]]:
             labels[int(row["image_id"])].append((box, label))
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path}:{number} is not a contact label: {error!r}") from error
-        strangers = {*label.contact, *label.unknown} - set(PARTS)
-        strangers |= set(label.contact.values()) - set(OBJECTS) | {label.posture} - set(POSTURES)
-        if strangers:
+        if strangers := label.strangers() | {label.posture} - set(POSTURES):
             raise InputError(f"{path}:{number}: unknown part, object or posture {strangers}")
     if not labels:
         raise InputError(f"{path} holds no labels")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from contact_perception.body.geodesics import geodesic_distances, read_distances
+from contact_perception.body.geodesics import scoring_distances
 from contact_perception.body.mesh import Body
 from contact_perception.errors import InputError
 from contact_perception.evaluation.vertices import best_constant_f1
@@ -50,7 +50,7 @@ class Damon:
         rows = self._read(self._datasets[0], "test")
         if not rows:
             raise InputError(f"the test split in {self._root} is empty")
-        return Scoring(rows, self.body, self._distances())
+        return Scoring(rows, self.body, scoring_distances(self.body, self._official_distances()))
 
     def report(self, scoring: Scoring, scores: dict[str, float], run: Path) -> str:
         """Adds the baseline to `scores`, and writes the submission beside them."""
@@ -72,7 +72,3 @@ class Damon:
         )
         paths = (folder / OFFICIAL_DISTANCES for folder in folders if self.body.name == "smpl")
         return next((path for path in paths if path.is_file()), None)
-
-    def _distances(self) -> np.ndarray:
-        path = self._official_distances()
-        return read_distances(path, self.body) if path else geodesic_distances(self.body)
