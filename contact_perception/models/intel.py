@@ -17,6 +17,9 @@ VERSION: str = ov.__version__
 # One for the life of the process: its CPU plugin gives the thread a signal stack, and frees it when
 # the core is dropped. The next signal, such as Ctrl-C, would then crash.
 _CORE = ov.Core()
+# Its bindings let go of the GIL while they set up NumPy, inside a C++ static's initialiser. If two
+# threads brought the first arrays, they would deadlock.
+ov.Tensor(np.zeros(1, np.float32))
 
 
 def convert(network: Any, examples: tuple[Any, ...], shapes: list[list[int]]) -> ov.Model:
