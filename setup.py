@@ -13,7 +13,14 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
     package_data={
-        NAME: ["py.typed", "bags/msg/*", "body/*.npz", "evaluation/*.html", "weights/*/*"]
+        NAME: [
+            "py.typed",
+            "bags/msg/*",
+            "body/*.npz",
+            "evaluation/*.html",
+            "ros/*.xml",
+            "weights/*/*",
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),

@@ -45,10 +45,12 @@ class ResultFolder:
         files = {"mask": f"masks/{name}.png", "vertices": f"vertices/{name}.npz"}
         write_picture(self._folder / files["mask"], result.mask)
         people, shape = result.people, (len(result.people), len(self._body.parts))
+        # Rounded first, because NumPy is slow to convert numbers that are too small for float16.
+        probability = np.round([p.vertex_probability for p in people], 4).astype(np.float16)
         np.savez(
             self._folder / files["vertices"],
             id=np.array([person.id for person in people], np.uint32),
-            probability=np.array([p.vertex_probability for p in people], np.float16).reshape(shape),
+            probability=probability.reshape(shape),
             object=np.array([p.vertex_object for p in people], np.uint8).reshape(shape),
         )
         if self._painter:

@@ -1,6 +1,5 @@
 """Start contact_node and, if `source` is given, a camera_node that feeds it."""
 
-import os
 from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -41,15 +40,6 @@ OTHERS = {
 }
 
 
-def transport() -> dict[str, str]:
-    """Our Fast DDS profile, unless the user has one or has confined ROS to this host."""
-    profiles = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-    # Its UDP transport would undo Humble's ROS_LOCALHOST_ONLY.
-    if any(map(os.environ.get, profiles)) or os.environ.get("ROS_LOCALHOST_ONLY") == "1":
-        return {}
-    return dict.fromkeys(profiles, str(CONFIG / "fastdds.xml"))
-
-
 def nodes(context: LaunchContext) -> list[Action]:
     given = dict(context.launch_configurations)
     if given["source"] and Path(given["source"]).expanduser().is_dir():
@@ -74,7 +64,6 @@ def nodes(context: LaunchContext) -> list[Action]:
             name=executable,
             namespace=given["namespace"],
             parameters=[*files, values],
-            additional_env=transport(),
             output="screen",
             on_exit=Shutdown(),
         )

@@ -17,7 +17,7 @@ import numpy as np
 from contact_perception import cli, laps
 from contact_perception.bench.models import Options
 from contact_perception.bench.scenes import USUAL, scene
-from contact_perception.bench.timing import Row, repeat
+from contact_perception.bench.timing import Row, in_turns
 from contact_perception.errors import InputError
 from contact_perception.sources.pictures import write_picture
 
@@ -95,7 +95,9 @@ def starts(options: Options) -> list[Row]:
                 "predict", photo, "--out", f"{scratch}/{time.time_ns()}", *_flags(options)
             ),
         }
-        rows = [Row(name).timed(repeat(call, options.seconds)) for name, call in calls.items()]
+        rows = list(
+            map(Row.timed, map(Row, calls), in_turns(list(calls.values()), options.seconds))
+        )
     return [replace(row, memory_mb=None, start_s=row.median_ms / 1000) for row in rows]
 
 

@@ -40,7 +40,7 @@ def python(options: Options) -> list[Row]:
             Row(f"{rows[0].name}, batches of {count}", *USUAL),
             [rgb.copy() for _ in range(count)],
         )
-        rows.append(measure(row, partial(_all_outputs, pipeline, pictures), options.seconds, count))
+        rows.append(measure(row, partial(all_outputs, pipeline, pictures), options.seconds, count))
     return [replace(rows[0], start_s=started), *rows[1:]]
 
 
@@ -71,9 +71,9 @@ def _rows(pipeline: Pipeline, cases: Sequence[tuple[str, int]], seconds: float) 
     for size, people in cases:
         find_exactly(pipeline, rgb := scene(size, people), people)
         row = Row(f"{pipeline.model}: {pipeline.backend}", size, people)
-        rows.append(measure(row, partial(_all_outputs, pipeline, [rgb]), seconds))
+        rows.append(measure(row, partial(all_outputs, pipeline, [rgb]), seconds))
     return rows
 
 
-def _all_outputs(pipeline: Pipeline, pictures: list[np.ndarray]) -> Any:
+def all_outputs(pipeline: Pipeline, pictures: list[np.ndarray]) -> Any:
     return [result.mask for result in pipeline.batch(pictures)]

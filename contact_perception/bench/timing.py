@@ -21,7 +21,7 @@ class Row:
     people: int | None = None
     median_ms: float = 0
     p95_ms: float = 0
-    rate: float = 0  # frames a second, over all the runs
+    rate: float | None = None  # frames a second, over all the runs
     stages_ms: dict[str, float] = field(default_factory=dict)  # means
     memory_mb: float | None = None  # resident, after the runs
     gpu_mb: float | None = None  # the most that PyTorch has held
@@ -43,21 +43,24 @@ def age(process: int | None = None) -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME) - born
 
 
-def repeat(call: Callable[[], object], seconds: float) -> list[float]:
+def in_turns(calls: Sequence[Callable[[], object]], seconds: float) -> np.ndarray:
+    """(calls, runs) seconds."""
     times: list[float] = []
-    end = time.perf_counter() + seconds
-    while (start := time.perf_counter()) < end or len(times) < LEAST_RUNS:
-        call()
-        times.append(time.perf_counter() - start)
-    return times
+    end = time.perf_counter() + seconds * len(calls)
+    while time.perf_counter() < end or len(times) < LEAST_RUNS * len(calls):
+        for call in calls:
+            start = time.perf_counter()
+            call()
+            times.append(time.perf_counter() - start)
+    return np.reshape(times, (-1, len(calls))).T
 
 
 def measure(row: Row, call: Callable[[], object], seconds: float, frames: int = 1) -> Row:
     """`call` handles so many `frames`, and returns only when the device has finished."""
     call()
     with laps.listening() as log:
-        times = repeat(call, seconds)
+        (times,) = in_turns([call], seconds)
     stages: Counter[str] = Counter()
     for stage, start, end in log:
         stages[stage] += 1000 * (end - start) / frames / len(times)  # type: ignore[assignment]
-    return replace(row.timed(np.divide(times, frames)), stages_ms=dict(stages))
+    return replace(row.timed(times / frames), stages_ms=dict(stages))

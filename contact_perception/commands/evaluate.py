@@ -23,6 +23,7 @@ from contact_perception.evaluation.labels import read_labels
 from contact_perception.evaluation.replay import Answerer, Replay
 from contact_perception.evaluation.report import HEADLINES, number
 from contact_perception.files import require_unused
+from contact_perception.memory import reuse_frame_memory
 from contact_perception.pipeline import Pipeline
 from contact_perception.tracking.tracker import SMOOTHING
 
@@ -37,6 +38,7 @@ def run(arguments: Namespace) -> int:
         )
         with closing(_truth(bag, arguments)) as truth, _stoppable() as stopped:
             answerer, distances = _answerer(bag, camera, arguments, stopped)
+            reuse_frame_memory()
             metrics = Replay(bag, camera, truth, answerer, distances).run(arguments.out, stopped)
     scores = metrics["scores"]
     for (group, name), title in HEADLINES.items():

@@ -16,6 +16,7 @@ from contact_perception.cli import model_options
 from contact_perception.drawing.stages import draw_stages
 from contact_perception.errors import InputError
 from contact_perception.files import require_unused
+from contact_perception.memory import reuse_frame_memory
 from contact_perception.models.sighting import Findings
 from contact_perception.pipeline import Pipeline
 from contact_perception.result_folder import ResultFolder
@@ -30,10 +31,11 @@ Item = tuple[int, Frame | InputError]  # with the number of its file
 def run(arguments: Namespace) -> int:
     require_unused(arguments.out)
     files = [file for path in arguments.inputs for file in list_files(path, bags=True)]
-    pipeline = Pipeline(**model_options(arguments), throughput=True)
+    pipeline = Pipeline(**model_options(arguments), throughput=not arguments.stages)
     pihot = pipeline.pihot if arguments.stages else None
     if arguments.stages and not pihot:
         raise InputError("--stages draws the stages of --model pihot")
+    reuse_frame_memory()
     print(pipeline, file=sys.stderr)
     folder = ResultFolder(arguments.out, pipeline.info, arguments.pictures, arguments.meshes)
     done = failed = 0

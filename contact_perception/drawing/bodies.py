@@ -18,7 +18,7 @@ VIEWS = (("front", 0, 0), ("back", 180, 0), ("below", 0, -65))
 
 def _palette(vertex_object: np.ndarray) -> tuple[list[int], np.ndarray]:
     """The objects that are touched, and a colour for every object."""
-    touched = [index for index in np.unique(vertex_object).tolist() if index != NO_OBJECT]
+    touched = np.flatnonzero(np.bincount(vertex_object[vertex_object != NO_OBJECT])).tolist()
     palette = np.full((NO_OBJECT + 1, 3), SKIN, np.uint8)
     palette[touched] = np.resize(OBJECT_COLOURS, (len(touched), 3))
     return touched, palette
@@ -37,18 +37,22 @@ def write_mesh(path: Path, body: Body, vertex_object: np.ndarray) -> None:
 
 
 class BodyPainter:
-    """Rasterises the rest mesh once, so that a person costs one table look-up a pixel."""
+    """Rasterises the rest mesh once, so that a person costs only the pixels that they touch."""
 
     def __init__(self, body: Body, objects: Sequence[str]) -> None:
         self._objects = objects
         views = [_rasterize(body, turn, tilt) for _, turn, tilt in VIEWS]
-        self._vertex, self._light = (np.hstack(maps) for maps in zip(*views, strict=True))
+        vertex, light = (np.hstack(maps) for maps in zip(*views, strict=True))
+        self._pixels = np.flatnonzero(vertex >= 0)
+        self._vertex, self._light = vertex.take(self._pixels), light.take(self._pixels)[:, None]
+        self._bare = np.full((*vertex.shape, 3), BACKDROP, np.uint8)
+        self._bare.reshape(-1, 3)[self._pixels] = SKIN * self._light
 
     def draw(self, vertex_object: np.ndarray, title: str) -> np.ndarray:
         touched, palette = _palette(vertex_object)
-        colours = palette[vertex_object].take(self._vertex, axis=0)
-        picture = cv2.multiply(colours, cv2.merge([self._light] * 3), scale=1 / 255)
-        picture[self._vertex < 0] = BACKDROP
+        picture, shown = self._bare.copy(), vertex_object.take(self._vertex)
+        at = np.flatnonzero(shown != NO_OBJECT)
+        picture.reshape(-1, 3)[self._pixels[at]] = palette.take(shown[at], 0) * self._light[at]
         for number, (name, _, _) in enumerate(VIEWS):
             write_lines(picture, (number * VIEW_WIDTH, 0), [(f"{title} {name}", None)])
         legend = [(self._objects[index], palette[index]) for index in touched]
@@ -73,7 +77,7 @@ class BodyPainter:
 
 
 def _rasterize(body: Body, turn: float, tilt: float) -> tuple[np.ndarray, np.ndarray]:
-    """The vertex that each pixel shows (-1 for none) and how brightly it is lit."""
+    """The vertex that each pixel shows (-1 for none) and how brightly it is lit, up to 1."""
     about_z, about_x = (cv2.Rodrigues(np.radians(v))[0] for v in ([0.0, 0, turn], [tilt, 0.0, 0]))
     rotation = about_x @ about_z
     points, facing = body.vertices @ rotation.T, -(body.normals @ rotation.T)[:, 1]
@@ -87,4 +91,4 @@ def _rasterize(body: Body, turn: float, tilt: float) -> tuple[np.ndarray, np.nda
     vertex = np.full((HEIGHT, VIEW_WIDTH), -1, np.int32)
     for face in faces[np.argsort(-points[faces, 1].mean(1))]:  # far to near
         cv2.fillConvexPoly(vertex, pixels[face], [int(face[0])])
-    return vertex, (255 * (0.6 + 0.4 * facing[vertex].clip(0))).astype(np.uint8)
+    return vertex, 0.6 + 0.4 * facing[vertex].clip(0)

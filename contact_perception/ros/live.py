@@ -21,6 +21,7 @@ from contact_perception.messages import nanoseconds_of
 from contact_perception.ros.outputs import TOPICS
 from contact_perception.ros.parameters import TOPIC_PARAMETERS
 from contact_perception.ros.processes import node_process
+from contact_perception.ros.transport import make_room_for_images
 
 PATIENCE = 60.0  # seconds to wait for the answer to the last frame
 SETTLE = 0.5  # seconds for a connection to finish, and for the last messages to arrive
@@ -90,6 +91,7 @@ def play_live(
     bag: Recording, camera: BagCamera, parameters: dict[str, Any], stopped: Callable[[], bool]
 ) -> tuple[ResultStore, int]:
     """The node's results, and how many frames were played."""
+    make_room_for_images()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     player, executor = Player(bag, camera), SingleThreadedExecutor()
     executor.add_node(player)

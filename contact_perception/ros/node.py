@@ -1,6 +1,5 @@
 """The lifecycle node: configuring loads the model, activating reads the cameras."""
 
-import gc
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +9,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from contact_perception.cli import MODEL_OPTIONS
 from contact_perception.errors import InputError, describe
+from contact_perception.memory import give_memory_back, reuse_frame_memory
 from contact_perception.newest import NewestWorker
 from contact_perception.pipeline import Pipeline
 from contact_perception.questions import answer
@@ -54,6 +54,7 @@ class ContactNode(LifecycleNode):
             self._pipeline = Pipeline(**{n: self.get_parameter(n).value for n in MODEL_OPTIONS})
         except Exception as error:  # rclpy would swallow it without a word
             return self._fail(error)
+        reuse_frame_memory()
         self._own_thresholds, self._failure = self._pipeline.thresholds, ""
         self._worker = NewestWorker(partial(answer, self._pipeline), self._pipeline.batch_size)
         self._info = Outputs(self, ["info"])
@@ -84,13 +85,15 @@ class ContactNode(LifecycleNode):
 
     def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
         self._unload(patience=None)
-        gc.collect()  # the next model must not find this one still in memory
+        give_memory_back()  # the next model must not find this one still in memory
         return SUCCESS
 
     on_shutdown = on_error = on_cleanup
 
     def destroy_node(self) -> None:
         self._unload(patience=0.3)
+        # rclpy forgets this one. It would keep the node, and its shared memory, past our exit.
+        self._state_machine.destroy_when_not_in_use()
         super().destroy_node()
 
     def _stop_streams(self) -> None:

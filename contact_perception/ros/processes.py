@@ -10,12 +10,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from contact_perception.ros.transport import PROFILE_VARIABLES
+
 
 def stay_on_this_host(environment: MutableMapping[str, str]) -> None:
     """Confine ROS to localhost and to a domain of its own, whatever the user's settings were."""
     reaching_out = (
         "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY", "CYCLONEDDS_URI",
-        "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE",
+        *PROFILE_VARIABLES,
     )  # fmt: skip
     for name in reaching_out:
         environment.pop(name, None)

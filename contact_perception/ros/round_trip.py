@@ -14,18 +14,21 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from contact_perception.bags.writer import OUTPUTS
-from contact_perception.bench.models import Options
+from contact_perception.bench.models import Options, all_outputs
 from contact_perception.bench.scenes import CASES, scene
-from contact_perception.bench.timing import Row, age, repeat
+from contact_perception.bench.timing import Row, age, in_turns
 from contact_perception.errors import InputError
+from contact_perception.pipeline import Pipeline
 from contact_perception.ros.live import PATIENCE, SETTLE
 from contact_perception.ros.messages import messages
 from contact_perception.ros.outputs import TOPICS
 from contact_perception.ros.processes import node_process, stay_on_this_host
+from contact_perception.ros.transport import make_room_for_images
 
 
 def round_trips(options: Options) -> list[Row]:
     stay_on_this_host(os.environ)
+    make_room_for_images()
     rclpy.init(args=[])
     node, executor, heard = rclpy.create_node("bench"), SingleThreadedExecutor(), set[str]()
     executor.add_node(node)
@@ -47,7 +50,7 @@ def round_trips(options: Options) -> list[Row]:
             if time.monotonic() > deadline:
                 raise InputError("the node gave no result; a firewall on localhost can cause that")
 
-    rows, started = [], None
+    rows, overheads, started, pipeline = [], [], None, Pipeline(**options.model)
     with node_process("contact_node", options.model, log=subprocess.DEVNULL) as process:
         while not camera.get_subscription_count():
             if process.poll() is not None:
@@ -55,8 +58,13 @@ def round_trips(options: Options) -> list[Row]:
             time.sleep(0.02)
         time.sleep(SETTLE)
         for size, people in CASES:
-            call = partial(ask, serialize_message(messages.image(Header(), scene(size, people))))
+            rgb = scene(size, people)
+            call = partial(ask, serialize_message(messages.image(Header(), rgb)))
             call()
             started = started or age(process.pid)
-            rows.append(Row("node", size, people).timed(repeat(call, options.seconds), process.pid))
-    return [replace(rows[0], start_s=started), *rows[1:]]
+            # In turns, so that a machine whose speed drifts slows both alike.
+            whole, alone = in_turns([call, partial(all_outputs, pipeline, [rgb])], options.seconds)
+            rows.append(Row("node", size, people).timed(whole, process.pid))
+            beyond = Row("node: beyond the model", size, people).timed(whole - alone)
+            overheads.append(replace(beyond, rate=None, memory_mb=None, gpu_mb=None))
+    return [replace(rows[0], start_s=started), *rows[1:], *overheads]

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import psutil
 
 from contact_perception.errors import InputError
+from contact_perception.ros.transport import make_room_for_images
 
 GRACE = 1.4  # seconds for an orderly end
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -44,6 +45,7 @@ def _run(node_class: str) -> int:
     from rclpy.exceptions import NameValidationException, ParameterException
     from rclpy.signals import SignalHandlerOptions
 
+    make_room_for_images()
     node = None
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

@@ -1,9 +1,9 @@
 """Picture files and compressed frames, as (height, width, 3) uint8 RGB."""
 
 import io
+import zlib
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -44,7 +44,7 @@ def read_picture(path: str | Path, upright: bool = True) -> np.ndarray:
 
 
 def write_picture(path: Path, pixels: np.ndarray) -> None:
-    """RGB, or one channel. Unlike `cv2.imwrite`, a failure raises."""
-    ordered = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    """RGB, or one channel, in the format of the suffix."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(cv2.imencode(path.suffix, ordered)[1].tobytes())
+    # For a PNG, run lengths are the quickest, and suit a mask.
+    Image.fromarray(pixels).save(path, quality=95, compress_level=1, compress_type=zlib.Z_RLE)

@@ -346,11 +346,13 @@ def test_a_signal_ends_it_cleanly(probe, request, tmp_path, monkeypatch, number,
             partial(camera.publish, image(1, np.full((8, 8, 3), 3, np.uint8))),
         )
     children = process.children(recursive=True)
+    segments = [f.path for f in process.open_files() if re.search(r"fastrtps_\w{16}_el$", f.path)]
     os.kill(node.pid, number)
     assert node.wait(30) == 0
     assert not any(child.is_running() for child in children)
     assert "Traceback" not in log.read_text()
     assert not list(tmp_path.rglob(".partial-*"))
+    assert segments and not any(os.path.exists(lock.removesuffix("_el")) for lock in segments)
 
 
 def test_the_viewers_layouts_name_real_topics():

@@ -1,8 +1,5 @@
 """DecoDINO as it is served: once for each person whom a detector has found."""
 
-import ctypes
-import gc
-import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +11,7 @@ from torch import Tensor, nn
 from contact_perception.boxes import crop_window
 from contact_perception.errors import InputError
 from contact_perception.laps import lap
+from contact_perception.memory import give_memory_back
 from contact_perception.models import adapters
 from contact_perception.models.backends import Backend
 from contact_perception.models.checkpoint import REMEDY, Checkpoint
@@ -86,9 +84,7 @@ class DecoDinoModel:
         self._answers = runner(placed(_Answers(network), backend), backend.device)
         self._caption = Captioner(config.captioner, backend.device) if config.captioner else None
         self._size = config.input_size
-        gc.collect()
-        if platform.libc_ver()[0] == "glibc":  # which would keep the freed float32 weights
-            ctypes.CDLL(None).malloc_trim(0)
+        give_memory_back()  # of the float32 weights
 
     def __call__(
         self, pictures: Sequence[np.ndarray], found: list[list[Sighting]]
