@@ -31,8 +31,8 @@ def match(truth: np.ndarray, found: np.ndarray, least: float = 0.5) -> dict[int,
     return pairs
 
 
-def crop_window(xywh: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def crop_window(box: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Whole pixels around a person, with room for what they touch, inside a frame of that size."""
-    margin = CONTEXT * xywh[2:].max()
-    low = np.floor(xywh[:2] - margin).clip(0, np.subtract(size, 1))
-    return np.r_[low, np.ceil(xywh[:2] + xywh[2:] + margin).clip(low + 1, size)].astype(int)
+    margin = CONTEXT * (box[2:] - box[:2]).max()
+    low = np.floor(box[:2] - margin).clip(0, np.subtract(size, 1))
+    return np.r_[low, np.ceil(box[2:] + margin).clip(low + 1, size)].astype(int)

@@ -1,11 +1,13 @@
-"""Where cached files live, and how files are written whole or not at all."""
+"""Caches, files that are written whole or not at all, and JSON lines."""
 
 import hashlib
+import json
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -34,6 +36,21 @@ def atomic(path: Path) -> Iterator[Path]:
         draft = Path(scratch) / path.name
         yield draft
         draft.replace(path)
+
+
+def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each line's place, for errors, and its object."""
+    try:
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8 text: {error}") from error
+    for number, line in enumerate(lines, start=1):
+        place = f"{path}, line {number}"
+        try:
+            if line.strip():
+                yield place, dict(json.loads(line))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"{place} is not a JSON object: {error}") from error
 
 
 def require_unused(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """Part labels, as the truth that a bag's topics would carry."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from contact_perception.bags.types import header, messages
 from contact_perception.body.parts import PARTS
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
+from contact_perception.files import json_lines
 from contact_perception.result import Contact, ContactResult, Person
 
 
@@ -37,21 +37,13 @@ def label_of(person: Person) -> Label | None:
 
 def read_labels(path: Path) -> ResultStore:
     store = ResultStore()
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: {error}") from error
-    for number, line in enumerate(lines, start=1):
+    for place, row in json_lines(path):
         try:
-            if line.strip():
-                row = json.loads(line)
-                people = [(person["bbox"], _label(person)) for person in row["people"]]
-                store.add(
-                    "semantics",
-                    truth_message(header(round(float(row["stamp"]) * 1e9), ""), (0, 0), people),
-                )
+            people = [(person["bbox"], _label(person)) for person in row["people"]]
+            stamped = header(round(float(row["stamp"]) * 1e9), "")
+            store.add("semantics", truth_message(stamped, (0, 0), people))
         except Exception as error:  # JSON can hold anything anywhere
-            raise InputError(f"{path}, line {number} is not a frame's labels: {error!r}") from error
+            raise InputError(f"{place} is not a frame's labels: {error!r}") from error
     if not store.frames_left():
         raise InputError(f"{path} holds no labels")
     return store

@@ -49,8 +49,8 @@ def test_labels_saved_on_windows_read_the_same(coco):
 @pytest.mark.parametrize(
     ("name", "old", "new", "cause"),
     [
-        ("contact_train.jsonl", "right_hand", "tail", r"jsonl:1.*tail"),
-        ("contact_train.jsonl", "}\n", "\n", r"jsonl:1 is not a contact label"),
+        ("contact_train.jsonl", "right_hand", "tail", r"jsonl, line 1.*tail"),
+        ("contact_train.jsonl", "}\n", "\n", r"jsonl, line 1 is not a JSON object"),
         ("contact_train.jsonl", "335", "5", "overlaps no person"),
         ("contact_train.jsonl", '"image_id": 1', '"image_id": 9', "image 9"),
         ("train.json", "coffee", "tea", r"tea\.png is missing"),

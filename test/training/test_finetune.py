@@ -40,10 +40,10 @@ def test_the_weights_learn_the_users_labels(pictures, tmp_path, photo, pipeline,
     ("old", "new", "cause"),
     [
         ("man 3", "man 9", '"man 9.png" is no file'),
-        ('"back"', '"tail"', "jsonl:2: unknown part"),
-        ('"bbox"', '"box"', "jsonl:2 is not a contact label"),
+        ('"back"', '"tail"', "jsonl, line 2: unknown part"),
+        ('"bbox"', '"box"', "jsonl, line 2 is not a contact label"),
         ("335, 450", "0.6, 0.9", "512x512 pixels"),
-        ("335, 450", "NaN, 450", "jsonl:2 is not a contact label"),
+        ("335, 450", "NaN, 450", "jsonl, line 2 is not a contact label"),
     ],
 )
 def test_bad_labels_are_named(pictures, tmp_path, capsys, old, new, cause):

@@ -113,6 +113,5 @@ class DecoDinoModel:
 
 def crop(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
     size = rgb.shape[1], rgb.shape[0]
-    low, high = box.reshape(2, 2) * size
-    left, top, right, bottom = crop_window(np.r_[low, high - low], size)
+    left, top, right, bottom = crop_window(box * np.tile(size, 2), size)
     return rgb[top:bottom, left:right]

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 from contact_perception import boxes
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import Label
+from contact_perception.files import json_lines
 from contact_perception.models.pihot.priors import Priors
 from contact_perception.objects import OBJECTS
 from contact_perception.sources.pictures import read_picture
@@ -37,9 +38,7 @@ class Raster:
 
     @classmethod
     def around(cls, box: np.ndarray, contact: np.ndarray, outline: np.ndarray) -> "Raster":
-        window = boxes.crop_window(
-            np.r_[box[:2], box[2:] - box[:2]], (contact.shape[1], contact.shape[0])
-        )
+        window = boxes.crop_window(box, (contact.shape[1], contact.shape[0]))
         left, top, right, bottom = window
         crops = (mask[top:bottom, left:right].astype(np.uint8) for mask in (contact, outline))
         how = cv2.INTER_NEAREST_EXACT
@@ -124,20 +123,6 @@ def _read_json(path: Path) -> Json:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
-def label_lines(path: Path) -> Iterator[tuple[str, Json]]:
-    """Each line's place, for errors, and its content."""
-    try:
-        lines = path.read_text("utf-8-sig").split("\n")
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: {error}") from error
-    for number, line in enumerate(lines, start=1):
-        try:
-            if line.strip():
-                yield f"{path}:{number}", dict(json.loads(line))
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{path}:{number} is not a contact label: {error!r}") from error
-
-
 def parse_label(place: str, row: Json) -> tuple[np.ndarray, Label]:
     try:
         label = Label(row["posture"], dict(row["contact"]), frozenset(row["unknown"]))
@@ -152,7 +137,7 @@ def parse_label(place: str, row: Json) -> tuple[np.ndarray, Label]:
 
 def _read_labels(path: Path) -> dict[int, list[tuple[np.ndarray, Label]]]:
     labels = defaultdict(list)
-    for place, row in label_lines(path):
+    for place, row in json_lines(path):
         if not (number := str(row.get("image_id"))).isdecimal():
             raise InputError(f"{place}: image_id must be a whole number, not {number}")
         labels[int(number)].append(parse_label(place, row))

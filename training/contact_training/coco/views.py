@@ -56,8 +56,7 @@ class View:
     @classmethod
     def close_up(cls, photo: Photo, box: np.ndarray, flipped: bool) -> "View":
         """Around one person, as DAMON's pictures are."""
-        xywh = np.r_[box[:2], box[2:] - box[:2]]
-        return cls(photo, boxes.crop_window(xywh, (photo.width, photo.height)), flipped)
+        return cls(photo, boxes.crop_window(box, (photo.width, photo.height)), flipped)
 
     def points(self, pixels: np.ndarray) -> np.ndarray:
         """Points (..., 2) of the photo, as fractions of the view's width and height."""

@@ -1,6 +1,5 @@
 """HOT as it is released: `.odgt` lists of pictures, with their masks in sibling folders."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +12,7 @@ from tqdm import tqdm
 
 from contact_perception.body.parts import PARTS
 from contact_perception.errors import InputError
+from contact_perception.files import json_lines
 from contact_perception.sources.pictures import check_size, read_picture
 
 Subset = Literal["annotated", "generated", "full"]
@@ -97,23 +97,13 @@ def read_labels(path: Path) -> np.ndarray:
 
 
 def _read_list(path: Path) -> list[Entry]:
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"cannot read the list {path}: {error}") from error
     entries = []
-    for number, line in enumerate(lines, start=1):
+    for place, row in json_lines(path):
         try:
-            if line.strip():
-                row = json.loads(line)
-                files = (
-                    PureWindowsPath(row[key]).as_posix() for key in ("fpath_img", "fpath_segm")
-                )
-                entries.append(Entry(*(path.parent.absolute() / file for file in files)))
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{path}, line {number}: expected fpath_img and fpath_segm in JSON ({error!r})"
-            ) from error
+            files = (PureWindowsPath(row[key]).as_posix() for key in ("fpath_img", "fpath_segm"))
+            entries.append(Entry(*(path.parent.absolute() / file for file in files)))
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{place}: expected fpath_img and fpath_segm ({error!r})") from error
     if not entries:
         raise InputError(f"{path} lists no pictures")
     return entries

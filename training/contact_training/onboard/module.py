@@ -66,9 +66,8 @@ class OnboardModule(LightningModule):
         """`typical` are some of the training pictures."""
         self._typical = typical
         if self.settings.start or self.settings.from_shipped:
-            self._start_from(
-                Path(self.settings.start or SHIPPED / "onboard").expanduser()
-            )  # with the statistics that those weights learned on
+            # With the statistics that those weights learned on.
+            self._start_from(Path(self.settings.start or SHIPPED / "onboard").expanduser())
         else:
             tokens = torch.cat([self.encoder(rgb).flatten(0, 2) for rgb in typical])
             self.heads.frame.token_mean.copy_(tokens.mean(0))

@@ -14,9 +14,10 @@ from tqdm import tqdm
 from contact_perception import boxes
 from contact_perception.errors import InputError
 from contact_perception.evaluation.parts import corners
+from contact_perception.files import json_lines
 from contact_perception.pipeline import Pipeline
 from contact_perception.sources.pictures import read_picture
-from contact_training.coco.photos import Human, Photo, label_lines, parse_label
+from contact_training.coco.photos import Human, Photo, parse_label
 from contact_training.onboard.data import OnboardData, one_by_one
 
 LABELS = "contact.jsonl"
@@ -46,7 +47,7 @@ class OnboardOnOwn(OnboardData):
 def read_own_labels(folder: Path) -> dict[str, list[Human]]:
     """The people of each picture. A line without a box says that there are none."""
     people: dict[str, list[Human]] = defaultdict(list)
-    for place, row in label_lines(folder / LABELS):
+    for place, row in json_lines(folder / LABELS):
         name = row.get("image_id")
         if not isinstance(name, str) or not (folder / name).is_file():
             raise InputError(f"{place}: image_id {json.dumps(name)} is no file in {folder}")

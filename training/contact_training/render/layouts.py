@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from contact_perception.boxes import crop_window
+from contact_perception.boxes import crop_window, from_xywh
 from contact_perception.files import atomic
 from contact_perception.objects import DAMON_OBJECTS, OBJECTS, SUPPORTING
 from contact_perception.result import NO_OBJECT
@@ -66,7 +66,9 @@ class Layouts:
 
         subjects, people = truth.subjects, truth.result.people
         boxes = np.array([person.box for person in people]).reshape(-1, 4)
-        windows = np.array([crop_window(box, camera.size) for box in boxes], int).reshape(-1, 4)
+        windows = np.array(
+            [crop_window(from_xywh(box), camera.size) for box in boxes], int
+        ).reshape(-1, 4)
         rows = boxes[:, 2:].max(1) >= LEAST_SIDE
         for row in np.flatnonzero(rows):
             subject, (left, top, right, bottom) = subjects[row], windows[row]
