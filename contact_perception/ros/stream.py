@@ -4,6 +4,7 @@ import threading
 import time
 from typing import Any
 
+import scipy.optimize  # noqa: F401  The tracker would import it just as the first person appears.
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
