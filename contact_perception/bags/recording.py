@@ -59,7 +59,8 @@ class Recording(ExitStack):
                 message = from_ros1(record.data, record.kind)
             else:
                 data = zstd.decompress(record.data) if record.data[:4] == ZSTD else record.data
-                message = typestore().deserialize_cdr(data, record.kind)
+                # Given a view, it does not copy the pixels.
+                message = typestore().deserialize_cdr(memoryview(data), record.kind)
         except Exception as error:
             raise InputError(f"a message on {record.topic} is damaged: {error}") from error
         if (own := getattr(message, "header", None)) and not (own.stamp.sec or own.stamp.nanosec):
