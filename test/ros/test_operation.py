@@ -134,13 +134,13 @@ def test_depth_gives_positions_and_its_absence_a_reason(probe, photo):
     seconds, far = count(1), np.full((128, 128), 2000, np.uint16)
     with start(probe, depth_topic="depth"):
 
-        def without(reason, lag=None):
-            def send():
-                now = next(seconds)
-                _ = lag is None or depth.publish(image(now - lag, far))
-                camera.publish(image(now, photo))
+        def send(lag=0):
+            now = next(seconds)
+            _ = lag is None or depth.publish(image(now - lag, far))
+            camera.publish(image(now, photo))
 
-            probe.health(lambda status: reason in status["message"], send)
+        def without(reason, lag=None):
+            probe.health(lambda status: reason in status["message"], lambda: send(lag))
             return probe.heard["semantics"][-1].people[0]
 
         assert not without("set depth_topic").has_position
@@ -153,8 +153,10 @@ def test_depth_gives_positions_and_its_absence_a_reason(probe, photo):
         assert [each.position.z for each in (person, *person.parts)] == [2] * (
             1 + len(person.parts)
         )
+        # Not every frame gets markers, so the camera goes on.
         _, body, label, dots = probe.until(
-            lambda: len(m := probe.heard["markers"][-1].markers) == 4 and m
+            lambda: next((m.markers for m in probe.heard["markers"] if len(m.markers) == 4), None),
+            send,
         )
         assert (body.pose.position.z, body.header.frame_id, len(body.colors)) == (
             2,
