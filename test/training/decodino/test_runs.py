@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -172,6 +173,8 @@ def test_without_object_labels_no_object_is_named(tiny, tmp_path):
 def test_the_vlm_variant_takes_a_step_on_cached_captions(tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("CONTACT_PERCEPTION_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(text, "MOST_TOKENS", 4)
+    whole = partial(text.AutoProcessor.from_pretrained, do_image_splitting=False)  # not 17 tiles
+    monkeypatch.setattr(text.AutoProcessor, "from_pretrained", whole)
     # Ten rows with one picture between them, so the VLM has to run once.
     write_release(tmp_path, "damon/hot_dca_trainval.npz", 10)
     pictures = sorted(tmp_path.glob("datasets/*/imgname/*"))
